@@ -1,0 +1,239 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+)
+
+const (
+	callTimeout = 60 * time.Second
+	// Until a service has answered once, silence or a web page most likely means a wrong address.
+	firstContactPatience = 30 * time.Second
+)
+
+var errNoReply = fmt.Errorf("no complete reply within %s", callTimeout)
+
+// Options describe one service's connection.
+type Options struct {
+	UserAgent string
+	// MaxRate is the API's published limit in calls a second. Zero means no limit until it throttles.
+	MaxRate float64
+	// Throttled recognises throttling that does not come as HTTP 429.
+	Throttled func(*Reply) bool
+	// TLS replaces the default TLS settings.
+	TLS *tls.Config
+	// Base replaces the network.
+	Base http.RoundTripper
+}
+
+// New returns the HTTP client that all calls to one service share. Throttling, a web page in place
+// of a success, an unsafe redirect and a reply beyond the limits come back as an *Error, before any
+// SDK can act on them. Every other reply is the caller's to judge.
+func New(options Options) *http.Client {
+	carrier := &carrier{options: options, pooled: options.Base, unpooled: options.Base, pacer: newPacer(options.MaxRate)}
+	if options.Base == nil {
+		carrier.pooled, carrier.unpooled = network(options.TLS, true), network(options.TLS, false)
+	}
+	return &http.Client{Transport: carrier, CheckRedirect: limitRedirects}
+}
+
+type contextKey int
+
+const (
+	writeKey contextKey = iota
+	opaqueKey
+	budgetKey
+)
+
+// AsWrite marks a GET that changes something. It gets a connection of its own, since net/http
+// repeats a GET by itself when a reused connection drops.
+func AsWrite(ctx context.Context) context.Context { return context.WithValue(ctx, writeKey, true) }
+
+// AsOpaque marks a download whose URL is a secret and whose body may be any text.
+func AsOpaque(ctx context.Context) context.Context { return context.WithValue(ctx, opaqueKey, true) }
+
+func marked(request *http.Request, key contextKey) bool { return request.Context().Value(key) != nil }
+
+func network(settings *tls.Config, keepAlive bool) *http.Transport {
+	return &http.Transport{
+		Proxy:               http.ProxyFromEnvironment,
+		TLSClientConfig:     settings.Clone(),
+		TLSHandshakeTimeout: 15 * time.Second,
+		DisableKeepAlives:   !keepAlive,
+		MaxIdleConnsPerHost: 64,
+		// Shorter than servers' own limits: a write on a connection that is closing has an unknown outcome.
+		IdleConnTimeout: 20 * time.Second,
+	}
+}
+
+type carrier struct {
+	options          Options
+	pooled, unpooled http.RoundTripper
+	pacer            *pacer
+	answered         atomic.Bool
+}
+
+func (c *carrier) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx := request.Context()
+	if err := c.pacer.wait(ctx); err != nil {
+		if request.Body != nil {
+			_ = request.Body.Close() // a RoundTripper's duty; nothing was read from it
+		}
+		return nil, Errorf(Passing, "%w before %s was sent", err, describe(request))
+	}
+	concealCredentials(request.Header)
+
+	sentAt := time.Now()
+	response, reply, err := c.exchange(request)
+	if err != nil {
+		tflog.Debug(ctx, describe(request)+" failed: "+err.Error())
+		return nil, err
+	}
+	tflog.Debug(ctx, Redact(fmt.Sprintf("%s: HTTP %d, %d bytes in %s, request ID %q",
+		describe(request), reply.Status, len(reply.Body), time.Since(sentAt).Round(time.Millisecond), reply.RequestID())))
+
+	if reply.Status == http.StatusTooManyRequests || (c.options.Throttled != nil && c.options.Throttled(reply)) {
+		c.answered.Store(true)
+		c.pacer.throttled(sentAt)
+		failure := reply.Failure()
+		failure.Class, failure.RetryAfter = Passing, max(failure.RetryAfter, reply.rateLimitReset())
+		return nil, failure
+	}
+	c.pacer.served()
+	if err := c.screen(request, reply); err != nil {
+		return nil, err
+	}
+	c.answered.Store(true)
+	response.Body = io.NopCloser(bytes.NewReader(reply.Body))
+	return response, nil
+}
+
+// exchange sends the request once and reads the whole reply.
+func (c *carrier) exchange(request *http.Request) (*http.Response, *Reply, error) {
+	ctx, cancel := context.WithTimeoutCause(request.Context(), callTimeout, errNoReply)
+	defer cancel()
+	var dialing, connected atomic.Bool
+	outgoing := request.Clone(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GetConn: func(string) { dialing.Store(true) },
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	}))
+	if c.options.UserAgent != "" {
+		outgoing.Header.Set("User-Agent", c.options.UserAgent)
+	}
+
+	route := c.pooled
+	if marked(request, writeKey) {
+		route = c.unpooled
+	}
+	response, err := route.RoundTrip(outgoing)
+	if err != nil {
+		return nil, nil, c.broken(ctx, request, err, dialing.Load() && !connected.Load())
+	}
+	defer func() { _ = response.Body.Close() }()
+
+	reply := &Reply{Status: response.StatusCode, Header: response.Header}
+	if reply.Body, err = readBounded(ctx, response); errors.Is(err, errTooLarge) {
+		return nil, nil, reply.unusable(err)
+	} else if err != nil {
+		return nil, nil, c.broken(ctx, request, err, false)
+	}
+	return response, reply, nil
+}
+
+// broken sorts a call that brought no whole reply.
+func (c *carrier) broken(ctx context.Context, request *http.Request, err error, unsent bool) error {
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	failure := &Error{Class: Unknown, Err: fmt.Errorf("%s: %w", describe(request), err)}
+	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
+		failure.Class = Refused
+	} else if _, notTLS := errors.AsType[tls.RecordHeaderError](err); notTLS && unsent {
+		failure.Class, failure.Message = Refused, "the server does not speak https; if that is intended, begin its address with http://"
+	} else if unsent {
+		failure.Class, failure.Patience = Passing, c.patience()
+	}
+	return failure
+}
+
+// screen stops the replies that must not reach a decoder or be followed.
+func (c *carrier) screen(request *http.Request, reply *Reply) error {
+	if reply.Status/100 == 3 {
+		return checkRedirect(request, reply)
+	}
+	if marked(request, opaqueKey) {
+		return nil
+	}
+	if reply.IsWebPage() {
+		if !reply.OK() {
+			return nil
+		}
+		failure := reply.Failure()
+		failure.Message, failure.Patience = "a web page came in place of the API's reply: "+failure.Message, c.patience()
+		return failure
+	}
+	if err := CheckDepth(reply.Body); err != nil {
+		return reply.unusable(err)
+	}
+	return nil
+}
+
+func (c *carrier) patience() time.Duration {
+	if c.answered.Load() {
+		return 0
+	}
+	return firstContactPatience
+}
+
+// describe names a call for logs and errors. Queries and bodies can hold secrets, so they never appear.
+func describe(request *http.Request) string {
+	if marked(request, opaqueKey) {
+		return request.Method + " " + request.URL.Host
+	}
+	return request.Method + " " + request.URL.Host + request.URL.EscapedPath()
+}
+
+func concealCredentials(header http.Header) {
+	// Signatures are left out: each is new, and none reveals its key.
+	if scheme, credential, _ := strings.Cut(header.Get("Authorization"), " "); scheme == "Bearer" || scheme == "Basic" {
+		Conceal(credential)
+	}
+}
+
+// checkRedirect lets a redirect be followed only if it takes no credentials to another origin and
+// neither repeats a write nor turns it into a read.
+func checkRedirect(request *http.Request, reply *Reply) error {
+	target, err := request.URL.Parse(reply.Header.Get("Location"))
+	if err != nil || reply.Header.Get("Location") == "" {
+		return reply.unusable(errors.New("the server sent a redirect with no valid target"))
+	}
+	isRead := request.Method == http.MethodGet && !marked(request, writeKey)
+	unprocessed := reply.Status == http.StatusTemporaryRedirect || reply.Status == http.StatusPermanentRedirect
+	sameOrigin := target.Scheme == request.URL.Scheme && strings.EqualFold(target.Host, request.URL.Host)
+	anonymous := marked(request, opaqueKey) && request.Header.Get("Authorization") == ""
+	if (sameOrigin && (isRead || unprocessed)) || (isRead && anonymous) {
+		return nil
+	}
+	origin := url.URL{Scheme: target.Scheme, Host: target.Host}
+	return reply.unusable(fmt.Errorf("%s was redirected to %s, which is not safe to follow; check the configured address", describe(request), &origin))
+}
+
+func limitRedirects(next *http.Request, earlier []*http.Request) error {
+	next.Header.Del("Referer")
+	if len(earlier) >= 5 {
+		return Errorf(Unusable, "%s was redirected %d times", describe(earlier[0]), len(earlier))
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+// Package transport carries calls to a remote API. It sorts every failure by what it says about the
+// call's effect, paces calls, bounds replies, repeats reads and keeps secrets out of logs. It never
+// repeats a write.
+package transport
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Class says whether a failed call had an effect, and whether asking again can help.
+type Class int
+
+const (
+	// Refused means that nothing happened, and that the answer will not change.
+	Refused Class = iota
+	// NotFound is the API's own word that the object is absent. A bare HTTP 404 is not.
+	NotFound
+	// Passing means that nothing happened, and that a later try may work.
+	Passing
+	// Unknown means that a write may or may not have happened. A read can be repeated.
+	Unknown
+	// Unusable is Unknown without hope: asking again would bring the same unusable reply.
+	Unusable
+)
+
+// Error is a failed call.
+type Error struct {
+	Class     Class
+	Status    int    // 0 if no reply came
+	Code      string // the API's own
+	Message   string
+	RequestID string
+	// RetryAfter is the least pause that the server asked for.
+	RetryAfter time.Duration
+	// Patience bounds the retries of trouble that may as well be a mistake. Zero means until the deadline.
+	Patience time.Duration
+	Err      error
+}
+
+func (e *Error) Error() string {
+	text := joinPresent(": ", e.Code, e.Message)
+	if e.Err != nil {
+		text = joinPresent(": ", text, e.Err.Error())
+	}
+	var status, request string
+	if e.Status != 0 {
+		status = fmt.Sprintf("HTTP %d", e.Status)
+	}
+	if e.RequestID != "" {
+		request = "request ID " + e.RequestID
+	}
+	if origin := joinPresent(", ", status, request); origin != "" {
+		text = joinPresent(" ", text, "("+origin+")")
+	}
+	return Redact(text)
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// Errorf makes an Error of the given class. It wraps as fmt.Errorf does; the outermost class counts.
+func Errorf(class Class, format string, args ...any) error {
+	return &Error{Class: class, Err: fmt.Errorf(format, args...)}
+}
+
+// ClassOf sorts any error that is not nil. One that no call produced counts as Refused.
+func ClassOf(err error) Class {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Class
+	}
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return Unknown
+	}
+	return Refused
+}
+
+// IsNotFound reports whether the API said that the object is absent.
+func IsNotFound(err error) bool { return err != nil && ClassOf(err) == NotFound }
+
+// ClassOfStatus is the class of a failure that has nothing but its HTTP status to go by.
+func ClassOfStatus(status int) Class {
+	switch {
+	case status == 429:
+		return Passing
+	case status >= 400 && status < 500 && status != 408:
+		return Refused
+	default:
+		return Unknown
+	}
+}
+
+// Strip returns the Error inside err, without what net/http or an SDK wrapped round it: the full
+// URL, which may be a secret, and counts of attempts. Any other error is returned as it is.
+func Strip(err error) error {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure
+	}
+	return err
+}
+
+func joinPresent(separator string, parts ...string) string {
+	var present []string
+	for _, part := range parts {
+		if part != "" {
+			present = append(present, part)
+		}
+	}
+	return strings.Join(present, separator)
+}

@@ -1,0 +1,63 @@
+package transport
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Masking anything shorter would mangle ordinary words, and so give the secret away.
+const shortestSecret = 6
+
+// Secrets belong to the process, as its log does.
+var secrets struct {
+	sync.RWMutex
+	longestFirst []string
+}
+
+// Conceal makes Redact mask these values from now on. Servers quote what they were sent in their
+// errors, so leaving secrets out of our own messages is not enough.
+func Conceal(values ...string) {
+	secrets.Lock()
+	defer secrets.Unlock()
+	for _, value := range values {
+		value = strings.TrimSpace(value)
+		if len(value) < shortestSecret {
+			continue
+		}
+		for _, spelling := range spellings(value) {
+			if at, known := slices.BinarySearchFunc(secrets.longestFirst, spelling, byLength); !known {
+				secrets.longestFirst = slices.Insert(secrets.longestFirst, at, spelling)
+			}
+		}
+	}
+}
+
+// Redact masks every concealed value in text.
+func Redact(text string) string {
+	secrets.RLock()
+	defer secrets.RUnlock()
+	for _, secret := range secrets.longestFirst {
+		text = strings.ReplaceAll(text, secret, "[redacted]")
+	}
+	return text
+}
+
+// spellings are the forms in which a reply may quote a value.
+func spellings(value string) []string {
+	forms := []string{value, url.QueryEscape(value)}
+	for _, escapeHTML := range []bool{false, true} {
+		var quoted strings.Builder
+		encoder := json.NewEncoder(&quoted)
+		encoder.SetEscapeHTML(escapeHTML)
+		if encoder.Encode(value) == nil {
+			forms = append(forms, quoted.String()[1:quoted.Len()-len("\"\n")])
+		}
+	}
+	return forms
+}
+
+func byLength(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
