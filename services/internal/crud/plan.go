@@ -1,0 +1,66 @@
+package crud
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
+)
+
+// Plan is one resource's plan in the making.
+type Plan[C any] struct {
+	Diff *schema.ResourceDiff
+
+	connector Connector[C]
+	session   *Session
+}
+
+// Client returns the service's client. If the error is ErrSettingsUnknown, the Plan function may
+// return it: the checks that remain are then put off until apply.
+func (p *Plan[C]) Client(ctx context.Context) (C, error) { return p.connector.client(ctx, p.session) }
+
+// Incomplete reports whether this plan finishes a create that was interrupted or untainted.
+func (p *Plan[C]) Incomplete() bool {
+	before, _ := p.Diff.GetChange(incomplete)
+	return before.(bool)
+}
+
+func (r Resource[C]) plan(ctx context.Context, diff *schema.ResourceDiff, meta any) error {
+	plan := &Plan[C]{Diff: diff, connector: r.Connector, session: meta.(*Session)}
+	err := within(ctx, Read, r.Timeouts.of(Read), time.Now(), func(ctx context.Context) (err error) {
+		defer recoverInto(&err)
+		if plan.Incomplete() {
+			if err := r.planFinish(diff); err != nil {
+				return err
+			}
+		}
+		if r.Plan == nil {
+			return nil
+		}
+		return r.Plan(ctx, plan)
+	})
+	if err == nil || errors.Is(err, ErrSettingsUnknown) {
+		return nil
+	}
+	// The SDK points at the attribute only if it is handed a bare path error.
+	if located, ok := errors.AsType[cty.PathError](err); ok {
+		return located.Path.NewErrorf("%s", transport.Redact(err.Error()))
+	}
+	return flatten(err)
+}
+
+// planFinish plans the in-place update that completes a create, and fills what it left blank.
+func (r Resource[C]) planFinish(diff *schema.ResourceDiff) error {
+	for key, attribute := range r.Schema {
+		if _, filled := diff.GetOk(key); !filled && attribute.Computed && !attribute.ForceNew && Configured(diff, key).IsNull() {
+			if err := diff.SetNewComputed(key); err != nil {
+				return err
+			}
+		}
+	}
+	return diff.SetNew(incomplete, false)
+}

@@ -1,0 +1,93 @@
+package crud
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
+)
+
+// ErrSettingsUnknown is returned in place of a client while the service's provider block depends on
+// something not applied yet. Falling back on the environment then could ask the wrong account, whose
+// "not found" would drop resources from state.
+var ErrSettingsUnknown = errors.New("its provider block holds a value that is not known until apply")
+
+// Session is what all operations of one configured provider share.
+type Session struct {
+	config    cty.Value
+	userAgent string
+	claims    once.Claims
+
+	mu          sync.Mutex
+	connections map[string]*connection
+	warnings    []once.Warning
+}
+
+type connection struct {
+	connecting transport.Mutex
+	client     any // of the type that the block's Connector names
+}
+
+// NewSession takes the provider's configuration. It sets up no service and makes no call.
+func NewSession(config cty.Value, userAgent string) *Session {
+	return &Session{config: config, userAgent: userAgent, connections: map[string]*connection{}}
+}
+
+// Connector says how to make a service's client from its provider block.
+type Connector[C any] struct {
+	// Block is the name of that block.
+	Block string
+	// Connect runs when a resource first needs the client, and again only if it failed.
+	Connect func(context.Context, Settings) (C, error)
+}
+
+func (c Connector[C]) client(ctx context.Context, session *Session) (C, error) {
+	var none C
+	block := attribute(session.config, c.Block)
+	if !block.IsWhollyKnown() {
+		return none, fmt.Errorf("%s cannot be reached yet: %w", c.Block, ErrSettingsUnknown)
+	}
+
+	shared := session.connection(c.Block)
+	if err := shared.connecting.Lock(ctx); err != nil {
+		return none, err
+	}
+	defer shared.connecting.Unlock()
+	if client, connected := shared.client.(C); connected {
+		return client, nil
+	}
+	client, err := c.Connect(ctx, Settings{UserAgent: session.userAgent, block: onlyElement(block), session: session})
+	if err != nil {
+		return none, fmt.Errorf("setting up the provider's %s block: %w", c.Block, err)
+	}
+	shared.client = client
+	return client, nil
+}
+
+func (s *Session) connection(block string) *connection {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.connections[block] == nil {
+		s.connections[block] = &connection{}
+	}
+	return s.connections[block]
+}
+
+func (s *Session) warn(warning once.Warning) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.warnings = append(s.warnings, warning)
+}
+
+func (s *Session) takeWarnings() []once.Warning {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	taken := s.warnings
+	s.warnings = nil
+	return taken
+}

@@ -1,0 +1,81 @@
+package crud
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
+)
+
+// Settings is a service's provider block, which may be absent. It reads the environment itself,
+// because the SDK drops a DefaultFunc's value when the block is left out.
+type Settings struct {
+	UserAgent string
+
+	block   cty.Value
+	session *Session
+}
+
+// String returns the argument, or else the first of the environment variables that is set. Space
+// round the value is dropped: tokens are often read from files that end in a newline.
+func (s Settings) String(argument string, variables ...string) string {
+	if value := attribute(s.block, argument); !value.IsNull() {
+		if text := trim(value.AsString()); text != "" {
+			return text
+		}
+	}
+	return fromEnvironment(variables)
+}
+
+// Secret is String for a value that must appear in no error and no log.
+func (s Settings) Secret(argument string, variables ...string) string {
+	secret := s.String(argument, variables...)
+	transport.Conceal(secret)
+	return secret
+}
+
+// Bool returns the argument, or else the environment variable, or else false.
+func (s Settings) Bool(argument, variable string) (bool, error) {
+	if value := attribute(s.block, argument); !value.IsNull() {
+		return value.True(), nil
+	}
+	text := fromEnvironment([]string{variable})
+	if text == "" {
+		return false, nil
+	}
+	flag, err := strconv.ParseBool(text)
+	if err != nil {
+		return false, fmt.Errorf("%s must be true or false, not %q", variable, text)
+	}
+	return flag, nil
+}
+
+// Value returns an argument of any other type. It is null if the argument is not set.
+func (s Settings) Value(argument string) cty.Value { return attribute(s.block, argument) }
+
+// Block returns a nested block, and whether it is there.
+func (s Settings) Block(name string) (Settings, bool) {
+	s.block = onlyElement(attribute(s.block, name))
+	return s, !s.block.IsNull()
+}
+
+// Warn shows a warning with the result of the operation that made the connection.
+func (s Settings) Warn(summary, detail string) {
+	s.session.warn(once.Warning{Summary: summary, Detail: detail})
+}
+
+func fromEnvironment(variables []string) string {
+	for _, variable := range variables {
+		if text := trim(os.Getenv(variable)); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+func trim(text string) string { return strings.TrimSpace(string(transport.TrimBOM([]byte(text)))) }
