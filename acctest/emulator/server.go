@@ -1,0 +1,138 @@
+package emulator
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"time"
+)
+
+// Call is one request that a server received.
+type Call struct {
+	Route
+	Method string
+	// URI is the path and query, as sent.
+	URI    string
+	Header http.Header
+	Body   []byte
+	At     time.Time
+	// Fault is the name of the fault that was injected, if any.
+	Fault string
+}
+
+// Server puts an API on a loopback port.
+type Server struct {
+	API API
+	URL string
+
+	web *http.Server
+
+	mu         sync.Mutex
+	calls      []Call
+	injections []*Injection
+}
+
+// Listen serves the API on a loopback port. Port 0 picks a free one.
+func Listen(api API, port int) (*Server, error) {
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	if err != nil {
+		return nil, err
+	}
+	server := &Server{API: api, URL: "http://" + listener.Addr().String()}
+	server.web = &http.Server{Handler: server, ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.web.Serve(listener) }() // ends with Close
+	return server, nil
+}
+
+// Close stops the server and drops its connections.
+func (s *Server) Close() { _ = s.web.Close() }
+
+// Settings is the service's block in a provider configuration that uses this server.
+func (s *Server) Settings() string { return s.API.Settings(s.URL) }
+
+// Calls returns the calls so far: all of them, or those to the named routes.
+func (s *Server) Calls(routes ...string) []Call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(s.calls), func(call Call) bool { return len(routes) > 0 && !slices.Contains(routes, call.Name) })
+}
+
+// Writes returns the route names of the writes so far, in order.
+func (s *Server) Writes() []string {
+	var names []string
+	for _, call := range s.Calls() {
+		if call.Write {
+			names = append(names, call.Name)
+		}
+	}
+	return names
+}
+
+// ForgetCalls empties the record of calls.
+func (s *Server) ForgetCalls() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.calls = nil
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	body, err := io.ReadAll(request.Body)
+	if err != nil {
+		return // the client has gone, and half a request has no effect
+	}
+	request.Body = io.NopCloser(bytes.NewReader(body))
+	fault := s.record(Call{
+		Route: s.API.Route(request, body), Method: request.Method, URI: request.RequestURI, Header: request.Header.Clone(), Body: body,
+	})
+	if fault == nil {
+		s.API.ServeHTTP(w, request)
+		return
+	}
+	fault.Serve(Exchange{Writer: w, Request: request, api: s.API})
+}
+
+// record logs a call, and returns the fault of the first rule that wants it.
+func (s *Server) record(call Call) *Fault {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	call.At = time.Now()
+	var fault *Fault
+	for _, injection := range s.injections {
+		if fault == nil && injection.takes(call, s.calls) {
+			fault, call.Fault = &injection.rule.Fault, injection.rule.Fault.Name
+		}
+	}
+	s.calls = append(s.calls, call)
+	return fault
+}
+
+// Exchange is a call that a fault has taken over.
+type Exchange struct {
+	Writer  http.ResponseWriter
+	Request *http.Request
+
+	api API
+}
+
+// Perform lets the API act on the request, and returns the reply that it would have sent.
+func (e Exchange) Perform() *httptest.ResponseRecorder {
+	reply := httptest.NewRecorder()
+	e.api.ServeHTTP(reply, e.Request)
+	return reply
+}
+
+// Relay sends a reply from Perform, with the given body.
+func (e Exchange) Relay(reply *httptest.ResponseRecorder, body []byte) {
+	for name, values := range reply.Header() {
+		if name != "Content-Length" {
+			e.Writer.Header()[name] = values
+		}
+	}
+	e.Writer.WriteHeader(reply.Code)
+	_, _ = e.Writer.Write(body)
+}
