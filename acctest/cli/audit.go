@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
+)
+
+// Provisional reports an entry that stands for a create whose outcome is not known yet.
+func (e Entry) Provisional() bool { return strings.HasPrefix(e.ID(), "pending:") }
+
+// Tracks reports whether an entry stands for the object.
+func (e Entry) Tracks(object emulator.Object) bool {
+	return !e.Data && e.Type == object.Type && e.ID() == object.ID
+}
+
+// Covers checks that no live object of ours is missing from state. A provisional entry covers one
+// object of its type.
+func (s State) Covers(ledger []emulator.Object) error {
+	spare := map[string]int{}
+	for _, entry := range s {
+		if entry.Provisional() {
+			spare[entry.Type]++
+		}
+	}
+	var problems []error
+	for _, object := range ledger {
+		if object.Foreign || !object.Live || slices.ContainsFunc(s, func(e Entry) bool { return e.Tracks(object) }) {
+			continue
+		}
+		if spare[object.Type]--; spare[object.Type] < 0 {
+			problems = append(problems, fmt.Errorf("orphan: %s %s (%s) is not in state", object.Type, object.ID, object.Summary))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// Matches checks that state is settled and agrees with the ledger: each entry is sound and has an
+// object to itself, and each live object of ours has an entry.
+func (s State) Matches(ledger []emulator.Object) error {
+	problems := []error{s.Covers(ledger)}
+	holders := map[[2]string]string{}
+	for _, entry := range s {
+		if entry.Data || !strings.HasPrefix(entry.Type, "holdfast_") {
+			continue
+		}
+		object := [2]string{entry.Type, entry.ID()}
+		switch {
+		case entry.Tainted || entry.Deposed || entry.Attr("incomplete") == "true":
+			problems = append(problems, fmt.Errorf("%s is tainted, deposed or incomplete", entry.Address))
+		case !slices.ContainsFunc(ledger, entry.Tracks):
+			problems = append(problems, fmt.Errorf("%s has the ID %s, which does not exist", entry.Address, entry.ID()))
+		case holders[object] != "":
+			problems = append(problems, fmt.Errorf("%s and %s both have the ID %s", holders[object], entry.Address, entry.ID()))
+		}
+		holders[object] = entry.Address
+	}
+	return errors.Join(problems...)
+}

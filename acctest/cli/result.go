@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+)
+
+// Result is what a run of the CLI did.
+type Result struct {
+	// ExitCode is -1 if a signal ended it.
+	ExitCode int
+	Took     time.Duration
+	// Output is all that it printed, as readable text.
+	Output string
+	// Errors and Warnings each hold their diagnostics' summaries and details.
+	Errors, Warnings string
+	// Changes maps a resource's address to the action planned for it: create, update, replace, delete,
+	// move, import or remove. An import or move that also changes the object has that change's action.
+	Changes map[string]string
+}
+
+// OK reports an exit code of zero.
+func (r Result) OK() bool { return r.ExitCode == 0 }
+
+type message struct {
+	Text       string `json:"@message"`
+	Type       string `json:"type"`
+	Diagnostic struct {
+		Severity, Summary, Detail string
+	}
+	Change struct {
+		Action   string
+		Resource struct{ Addr string }
+	}
+}
+
+func parse(raw string) Result {
+	result := Result{Changes: map[string]string{}}
+	var output strings.Builder
+	for line := range strings.Lines(raw) {
+		var m message
+		if json.Unmarshal([]byte(line), &m) != nil || m.Type == "" {
+			output.WriteString(line)
+			continue
+		}
+		diagnostic := m.Diagnostic.Summary + "\n" + m.Diagnostic.Detail + "\n"
+		switch {
+		case m.Type == "version" || strings.Contains(m.Diagnostic.Summary, "development overrides"):
+			continue
+		case m.Type == "planned_change" && m.Change.Action != "read":
+			result.Changes[m.Change.Resource.Addr] = m.Change.Action
+		case m.Diagnostic.Severity == "error":
+			result.Errors += diagnostic
+		case m.Diagnostic.Severity == "warning":
+			result.Warnings += diagnostic
+		}
+		output.WriteString(strings.TrimSpace(m.Text+"\n"+m.Diagnostic.Detail) + "\n")
+	}
+	result.Output = output.String()
+	return result
+}
