@@ -1,0 +1,77 @@
+// Package catalog describes each emulated service to the commands and tests that treat them all
+// alike: the sandbox, the demo, the benchmark and the storms.
+package catalog
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
+)
+
+// Service is one emulated API.
+type Service struct {
+	// Name is that of its folder under services.
+	Name string
+	// Port is where the sandbox serves it, counted from its first port.
+	Port int
+	// New returns an emulator that holds whatever the manual's examples refer to.
+	New  func(Options) (Instance, error)
+	Demo Demo
+}
+
+// Options are what all emulators can be told.
+type Options struct {
+	// Operation is how long a create, or any other asynchronous operation, takes from end to end.
+	Operation time.Duration
+	// SchemaDir is a folder of resource schemas, for the service that is driven by them.
+	SchemaDir string
+}
+
+// Demo is a short story told with one of the manual's examples.
+type Demo struct {
+	Title string
+	// Example is the resource type whose example is used.
+	Example string
+	Steps   []Step
+}
+
+// Step is one command of a demo.
+type Step struct {
+	// Title says what is done, and Command is plan, apply or destroy.
+	Title, Command string
+	// Replace holds pairs of old and new text, with which the example is edited first.
+	Replace []string
+	Faults  []emulator.Rule
+}
+
+// Editions is how many configurations a specimen has. From 0 to 1 is the lightest change that the
+// resource knows, and to 2 its heaviest.
+const Editions = 3
+
+// Instance is a fresh emulator, with a recipe for any number of resources that do not collide.
+type Instance struct {
+	API emulator.API
+	// Type is the specimens' resource type, and Secrets what must reach no log and no error.
+	Type    string
+	Secrets []string
+	// Prepare, if set, makes what specimen n needs to exist beforehand. It is called once for each.
+	Prepare func(n int)
+	// Arguments is the body of specimen n's resource block. With rerun set, it may add what lets the
+	// resource find its object again after kill -9.
+	Arguments func(n, edition int, rerun bool) string
+	// Correct checks the remote object that has this ID in state.
+	Correct func(id string, n, edition int) error
+	// Drift, if set, changes that object behind the provider's back, in a way that an apply mends.
+	Drift func(id string)
+}
+
+var registered []Service
+
+func register(service Service) { registered = append(registered, service) }
+
+// All returns the services by name.
+func All() []Service {
+	return slices.SortedFunc(slices.Values(registered), func(a, b Service) int { return strings.Compare(a.Name, b.Name) })
+}
