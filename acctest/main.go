@@ -78,10 +78,8 @@ func isolate() error {
 			}
 		}
 	}
-	settings := append(cli.Isolation(scratch), "TF_ACC_TERRAFORM_PATH="+terraform, "TF_ACC_PROVIDER_NAMESPACE=holdfast")
-	if (cli.Tools{Terraform: terraform}).IsOpenTofu() {
-		settings = append(settings, "TF_ACC_PROVIDER_HOST=registry.opentofu.org")
-	}
+	settings := append(cli.Isolation(scratch), "TF_ACC_TERRAFORM_PATH="+terraform, "TF_ACC_PROVIDER_NAMESPACE=holdfast",
+		"TF_ACC_PROVIDER_HOST="+cli.Tools{Terraform: terraform}.Registry())
 	for _, setting := range settings {
 		name, value, _ := strings.Cut(setting, "=")
 		if err := os.Setenv(name, value); err != nil {

@@ -3,6 +3,7 @@
 package catalog
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -74,4 +75,21 @@ func register(service Service) { registered = append(registered, service) }
 // All returns the services by name.
 func All() []Service {
 	return slices.SortedFunc(slices.Values(registered), func(a, b Service) int { return strings.Compare(a.Name, b.Name) })
+}
+
+// Named returns the services of the given names, or all of them if none is given.
+func Named(names []string) ([]Service, error) {
+	var chosen []Service
+	var known []string
+	for _, service := range All() {
+		if known = append(known, service.Name); len(names) == 0 || slices.Contains(names, service.Name) {
+			chosen = append(chosen, service)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("%q is not one of the services: %s", name, strings.Join(known, ", "))
+		}
+	}
+	return chosen, nil
 }

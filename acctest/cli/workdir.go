@@ -32,8 +32,23 @@ func FindTerraform() (string, error) {
 	return "", errors.New("neither terraform nor tofu is on PATH: install one, or use make, which fetches one")
 }
 
-// IsOpenTofu tells the two CLIs apart.
-func (t Tools) IsOpenTofu() bool { return strings.Contains(filepath.Base(t.Terraform), "tofu") }
+// FromEnvironment returns the CLI and the built provider that make names to the commands it runs.
+func FromEnvironment() (Tools, error) {
+	folder := os.Getenv("HOLDFAST_PROVIDER_DIR")
+	if folder == "" {
+		return Tools{}, errors.New("HOLDFAST_PROVIDER_DIR must name the folder of the built provider; make sets it")
+	}
+	terraform, err := FindTerraform()
+	return Tools{Terraform: terraform, Providers: map[string]string{Source: folder}}, err
+}
+
+// Registry is the host that the CLI takes a short source address to have.
+func (t Tools) Registry() string {
+	if strings.Contains(filepath.Base(t.Terraform), "tofu") {
+		return "registry.opentofu.org"
+	}
+	return "registry.terraform.io"
+}
 
 // Workdir is a root module with local state and a home folder of its own.
 type Workdir struct {

@@ -12,6 +12,9 @@ import (
 	"time"
 )
 
+// LedgerPath is where every server shows its API's ledger.
+const LedgerPath = "/_ledger"
+
 // Call is one request that a server received.
 type Call struct {
 	Route
@@ -35,6 +38,7 @@ type Server struct {
 	mu         sync.Mutex
 	calls      []Call
 	injections []*Injection
+	observer   func(Call)
 }
 
 // Listen serves the API on a loopback port. Port 0 picks a free one.
@@ -80,7 +84,19 @@ func (s *Server) ForgetCalls() {
 	s.calls = nil
 }
 
+// Observe hands later calls to the observer instead of recording them, so that a server that stays
+// up does not grow. The observer must not call the server.
+func (s *Server) Observe(observer func(Call)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.observer = observer
+}
+
 func (s *Server) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	if request.URL.Path == LedgerPath {
+		WriteJSON(w, http.StatusOK, append([]Object{}, s.API.Ledger()...))
+		return
+	}
 	body, err := io.ReadAll(request.Body)
 	if err != nil {
 		return // the client has gone, and half a request has no effect
@@ -107,7 +123,11 @@ func (s *Server) record(call Call) *Fault {
 			fault, call.Fault = &injection.rule.Fault, injection.rule.Fault.Name
 		}
 	}
-	s.calls = append(s.calls, call)
+	if s.observer != nil {
+		s.observer(call)
+	} else {
+		s.calls = append(s.calls, call)
+	}
 	return fault
 }
 
