@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"encoding/json"
+	"html"
 	"net/url"
 	"slices"
 	"strings"
@@ -48,7 +49,12 @@ func Redact(text string) string {
 
 // spellings are the forms in which a reply may quote a value.
 func spellings(value string) []string {
-	forms := []string{value, url.QueryEscape(value)}
+	markup := html.EscapeString(value)
+	forms := []string{
+		value, url.QueryEscape(value), markup,
+		strings.NewReplacer("&#34;", "&quot;", "&#39;", "&apos;").Replace(markup),
+		strings.NewReplacer("&#34;", `"`, "&#39;", "'").Replace(markup),
+	}
 	for _, escapeHTML := range []bool{false, true} {
 		var quoted strings.Builder
 		encoder := json.NewEncoder(&quoted)
