@@ -17,6 +17,11 @@ func (e Entry) Tracks(object emulator.Object) bool {
 	return !e.Data && e.Type == object.Type && e.ID() == object.ID
 }
 
+func (e Entry) covers(object emulator.Object) bool {
+	via := object.Via
+	return e.Tracks(object) || (via.Attribute != "" && e.Type == object.Type && e.Attr(via.Attribute) == via.Value)
+}
+
 // Covers checks that no live object of ours is missing from state. A provisional entry covers one
 // object of its type.
 func (s State) Covers(ledger []emulator.Object) error {
@@ -28,7 +33,7 @@ func (s State) Covers(ledger []emulator.Object) error {
 	}
 	var problems []error
 	for _, object := range ledger {
-		if object.Foreign || !object.Live || slices.ContainsFunc(s, func(e Entry) bool { return e.Tracks(object) }) {
+		if object.Foreign || !object.Live || slices.ContainsFunc(s, func(e Entry) bool { return e.covers(object) }) {
 			continue
 		}
 		if spare[object.Type]--; spare[object.Type] < 0 {

@@ -37,4 +37,9 @@ type Object struct {
 	Summary string `json:"summary"`
 	// Writes counts the requests that changed it after it was made.
 	Writes int `json:"writes"`
+	// Via, if set, is another attribute by which an entry keeps the object from being an orphan.
+	Via Link `json:"-"`
 }
+
+// Link is an attribute in state, with its value.
+type Link struct{ Attribute, Value string }
