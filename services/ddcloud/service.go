@@ -1,9 +1,48 @@
 // Package ddcloud serves CloudControl server backup.
 package ddcloud
 
-import "github.com/holdfast/terraform-provider-holdfast/services"
+import (
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-// Service describes the ddcloud block.
+	"github.com/holdfast/terraform-provider-holdfast/services"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/crud"
+)
+
+var connector = crud.Connector[*client]{Block: "ddcloud", Connect: connect}
+
+type operation = crud.Op[*client]
+
+// Service describes the ddcloud block and what it serves.
 func Service() services.Service {
-	return services.Service{Block: "ddcloud", Description: "Settings for CloudControl server backup."}
+	return services.Service{
+		Block:       connector.Block,
+		Description: "Sign-in to CloudControl (Dimension Data, later NTT). Arguments outrank the environment. It needs a username, a password, and either a region or an endpoint.",
+		Settings: map[string]*schema.Schema{
+			"region": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				ValidateDiagFunc: crud.Check(checkRegion),
+				Description:      "A region such as `na`, `eu` or `au`, which stands for `https://api-REGION.dimensiondata.com`. Or `MCP_REGION`. These public hosts appear to have closed.",
+			},
+			"endpoint": {
+				Type:             schema.TypeString,
+				Optional:         true,
+				ValidateDiagFunc: crud.Address(),
+				Description:      "The API's base URL, used in place of a region. Or `MCP_ENDPOINT`, unless the block names a region.",
+			},
+			"username": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Description: "The primary administrator, or a user with the `backup` role. Or `MCP_USER`, or else `DIDATA_USER`.",
+			},
+			"password": {
+				Type:        schema.TypeString,
+				Optional:    true,
+				Sensitive:   true,
+				Description: "That user's password. Or `MCP_PASSWORD`, or else `DIDATA_PASSWORD`.",
+			},
+		},
+		Resources: map[string]*schema.Resource{backupType: backupResource()},
+		Moves:     []services.Move{{From: "ddcloud_server_backup", To: backupType, SchemaVersions: []int64{1}, Convert: moveBackup}},
+	}
 }

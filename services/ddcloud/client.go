@@ -1,0 +1,127 @@
+package ddcloud
+
+import (
+	"bytes"
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
+)
+
+type client struct {
+	web                *http.Client
+	base               string
+	username, password string
+
+	identifying  transport.Mutex
+	organization string
+	// starting is held while a write is in flight: two operations that one organisation starts
+	// together can both fail, although they may run side by side.
+	starting transport.Mutex
+}
+
+// call is one request. With a body it is a POST, and otherwise a GET.
+type call struct {
+	path   string
+	query  string
+	accept string
+	body   any
+}
+
+const (
+	acceptXML  = "text/xml"
+	acceptJSON = "application/json"
+)
+
+// fetch makes a call once.
+func fetch[T wire](ctx context.Context, c *client, call call) (T, error) {
+	var none T
+	request, err := c.request(ctx, call)
+	if err != nil {
+		return none, err
+	}
+	reply, err := transport.Do(c.web, request)
+	if err != nil {
+		return none, err
+	}
+	if err := failureOf(reply); err != nil {
+		return none, err
+	}
+	return decode[T](reply)
+}
+
+func (c *client) request(ctx context.Context, call call) (*http.Request, error) {
+	method, header := http.MethodGet, http.Header{"Accept": {call.accept}}
+	var body []byte
+	if call.body != nil {
+		document, err := xml.Marshal(call.body)
+		if err != nil {
+			return nil, err
+		}
+		method, body = http.MethodPost, append([]byte(xml.Header), document...)
+		header.Set("Content-Type", "text/xml")
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.base+call.path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.URL.RawQuery, request.Header = call.query, header
+	request.SetBasicAuth(c.username, c.password)
+	return request, nil
+}
+
+// serverPath is where one version of the API keeps the organisation's servers.
+func (c *client) serverPath(ctx context.Context, version string, below ...string) (string, error) {
+	if err := c.identifying.Lock(ctx); err != nil {
+		return "", err
+	}
+	defer c.identifying.Unlock()
+	if c.organization == "" {
+		account, err := transport.Retry(ctx, func(ctx context.Context) (accountReply, error) {
+			return fetch[accountReply](ctx, c, call{path: "/oec/0.9/myaccount", accept: acceptXML})
+		})
+		if isGone(err) {
+			// It says nothing about a server, and must not drop one from state.
+			err = errors.New(err.Error())
+		}
+		if err != nil {
+			return "", fmt.Errorf("signing in: %w", err)
+		}
+		c.organization = strings.TrimSpace(account.Organization)
+	}
+	return version + transport.Path(c.organization, "server") + transport.Path(below...), nil
+}
+
+// backupCall is a call to a server's backup, or to something below it.
+func (c *client) backupCall(ctx context.Context, server string, below ...string) (call, error) {
+	path, err := c.serverPath(ctx, "/oec/0.9", server, "backup")
+	return call{path: path + transport.Path(below...), accept: acceptXML}, err
+}
+
+// command is a write. It has a body, or else is a GET whose query names the action.
+type command struct {
+	below  []string
+	action string
+	body   any
+}
+
+// start sends a write once. The operation that it starts may go on long after the reply.
+func (c *client) start(ctx context.Context, server string, command command) (statusReply, error) {
+	call, err := c.backupCall(ctx, server, command.below...)
+	if err != nil {
+		return statusReply{}, err
+	}
+	call.query, call.body = command.action, command.body
+	if call.body == nil {
+		ctx = transport.AsWrite(ctx)
+	}
+	if err := c.starting.Lock(ctx); err != nil {
+		return statusReply{}, transport.Errorf(transport.Passing, "%w while another server's request was in flight", err)
+	}
+	defer c.starting.Unlock()
+	return fetch[statusReply](ctx, c, call)
+}

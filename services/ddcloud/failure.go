@@ -1,0 +1,114 @@
+package ddcloud
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
+)
+
+// The codes of version 0.9, and then those of version 2.
+const (
+	codeBusy           = "REASON_392"
+	codeNoServer       = "REASON_395"
+	codeNoService      = "REASON_540"
+	codeNoServiceHere  = "REASON_541"
+	codeNotEnabled     = "REASON_543"
+	codeEnabling       = "REASON_544"
+	codeNoClient       = "REASON_545"
+	codeJob            = "REASON_547" // a job is running; from a cancel, that none is
+	codeHasClients     = "REASON_548"
+	codeAlreadyEnabled = "REASON_550"
+	codeUnsupported    = "REASON_554"
+
+	codeNotFound     = "RESOURCE_NOT_FOUND"
+	codeResourceBusy = "RESOURCE_BUSY"
+	codeMaintenance  = "INFRASTRUCTURE_IN_MAINTENANCE"
+	codeUnexpected   = "UNEXPECTED_ERROR"
+	codeUnauthorized = "AUTHORIZATION_FAILURE"
+)
+
+// An installer's URL ends in a token, and the server's own words may quote one.
+var installerURL = regexp.MustCompile(`(?i)https?://\S*(?:download|\w{32})\S*`)
+
+// failureOf returns the error that a reply holds, or nil. A refusal counts whatever its HTTP status.
+func failureOf(reply *transport.Reply) error {
+	refusal, refused := refusalIn(reply.Body)
+	if reply.OK() && !refused {
+		return nil
+	}
+	masked := *reply
+	masked.Body = installerURL.ReplaceAll(reply.Body, []byte("[redacted]"))
+	failure := masked.Failure()
+	if refused {
+		failure.Code, failure.Message = quotable(refusal.Code), quotable(refusal.Message)
+		failure.RequestID = cmp.Or(quotable(refusal.RequestID), failure.RequestID)
+		// After a 5xx the outcome is unknown, whatever the body says.
+		if reply.Status < http.StatusInternalServerError {
+			classify(failure)
+		}
+	}
+
+	switch {
+	case reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden || failure.Code == codeUnauthorized:
+		return once.Advise(failure, "Check the username and the password. The user must be the primary administrator or have the backup role.")
+	case failure.Code == codeNoService || failure.Code == codeNoServiceHere:
+		return once.Advise(failure, "The organisation has no backup service for this server's data centre. That does not show that an existing backup is gone.")
+	case failure.Code == codeUnsupported:
+		return once.Advise(failure, "CloudControl cannot back up this server's operating system.")
+	default:
+		return failure
+	}
+}
+
+func refusalIn(body []byte) (refusalReply, bool) {
+	if status, err := unmarshal[statusReply](body); err == nil && strings.TrimSpace(status.Result) == "ERROR" {
+		return refusalReply{Code: status.Code, Message: status.Detail}, true
+	}
+	refusal, err := unmarshal[refusalReply](body)
+	return refusal, err == nil && refusal.Code != ""
+}
+
+func classify(failure *transport.Error) {
+	switch failure.Code {
+	case codeNotEnabled, codeNoServer, codeNotFound:
+		failure.Class = transport.NotFound
+	case codeBusy, codeEnabling, codeJob, codeResourceBusy, codeMaintenance:
+		failure.Class = transport.Passing
+	case codeUnexpected:
+		// This is also how two operations that start together are reported.
+		failure.Class = transport.Unknown
+	default:
+		failure.Class = transport.Refused
+		// Version 0.9 has no known code for it, so it may as well be a lasting fault.
+		if strings.Contains(strings.ToLower(failure.Message), "unexpected error") {
+			failure.Class, failure.Patience = transport.Unknown, time.Minute
+		}
+	}
+}
+
+func quotable(text string) string {
+	return transport.Excerpt(installerURL.ReplaceAllString(text, "[redacted]"))
+}
+
+// hasCode reports whether the API answered with one of the codes, however err was sorted since.
+func hasCode(err error, codes ...string) bool {
+	failure, found := errors.AsType[*transport.Error](err)
+	if !found {
+		return false
+	}
+	return (failure.Status < http.StatusInternalServerError && slices.Contains(codes, failure.Code)) || hasCode(failure.Err, codes...)
+}
+
+func isServerMissing(err error) bool { return hasCode(err, codeNoServer, codeNotFound) }
+
+func isGone(err error) bool { return isServerMissing(err) || hasCode(err, codeNotEnabled) }
+
+// final keeps the engine from trying again, or from taking the error for a passing absence.
+func final(err error) error { return transport.Errorf(transport.Refused, "%w", err) }
