@@ -72,7 +72,7 @@ func readBackup(ctx context.Context, op *operation) error {
 
 func updateBackup(ctx context.Context, op *operation) error {
 	k := keeperOf(op)
-	err := k.takeStock(ctx)
+	err := k.settle(ctx)
 	if err == nil {
 		err = k.converge(ctx, goalOf(op.Data))
 	}

@@ -28,7 +28,9 @@ func (k *keeper) enable(ctx context.Context, entry *once.Entry, g goal) error {
 	if err != nil {
 		return err
 	}
-	k.seen = made
+	if !made.Withheld {
+		k.seen = made
+	}
 
 	if !entry.Adopted() {
 		return k.verify(ctx, step{what: "enable backup", shows: func(backup) bool { return true }})

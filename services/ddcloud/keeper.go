@@ -25,9 +25,11 @@ type keeper struct {
 
 	// seen is the latest that is known of the backup, which is what state should hold.
 	seen backup
-	// oldFailure is the failed state that the backup was found in, for as long as it stays in it. It
-	// is not the result of our write, which may be the way out of it.
+	// oldFailure is the failed state that a write began in, for as long as the backup stays in it. It
+	// is not the result of that write, which may be the way out of it.
 	oldFailure string
+	// dismantling is set in a destroy, which goes on in any state as long as clients do go.
+	dismantling bool
 }
 
 // observe reads the backup once.
@@ -72,13 +74,11 @@ func (k *keeper) settle(ctx context.Context) error {
 	})
 }
 
-// takeStock is settle before an operation's first write.
-func (k *keeper) takeStock(ctx context.Context) error {
-	err := k.settle(ctx)
+// beforeWrite notes a failed state that is there already.
+func (k *keeper) beforeWrite() {
 	if k.seen.failed() {
 		k.oldFailure = k.seen.State
 	}
-	return err
 }
 
 // step is one write, and the way to see its result.
@@ -95,6 +95,7 @@ type step struct {
 
 // take sends a step once, and waits until it has ended and its result reads back.
 func (k *keeper) take(ctx context.Context, s step) error {
+	k.beforeWrite()
 	if err := k.send(ctx, s); err != nil {
 		return err
 	}

@@ -45,6 +45,7 @@ func (k *keeper) protect(doomed ...backupClient) error {
 
 // dismantle removes every client and disables backup. A backup that is gone already is no error.
 func (k *keeper) dismantle(ctx context.Context, entry *once.Entry) error {
+	k.dismantling = true
 	var backoff transport.Backoff
 	for round := 1; ; round++ {
 		err := k.dismantleOnce(ctx, entry)
@@ -61,7 +62,7 @@ func (k *keeper) dismantle(ctx context.Context, entry *once.Entry) error {
 }
 
 func (k *keeper) dismantleOnce(ctx context.Context, entry *once.Entry) error {
-	if err := k.takeStock(ctx); err != nil {
+	if err := k.settle(ctx); err != nil {
 		return err
 	}
 	if err := k.protect(k.seen.Clients...); err != nil {
@@ -117,7 +118,7 @@ func (k *keeper) remove(ctx context.Context, doomed backupClient) error {
 func (k *keeper) removal(doomed backupClient) step {
 	return step{
 		what:     "remove the " + doomed.String(),
-		anyState: true,
+		anyState: k.dismantling,
 		shows: func(found backup) bool {
 			_, listed := found.client(doomed.ID)
 			return !listed
@@ -166,9 +167,7 @@ func (k *keeper) cancelJobs(ctx context.Context, c backupClient) error {
 
 // disable never sees the position Disabled: a disabled backup is not found.
 func (k *keeper) disable(ctx context.Context, entry *once.Entry) error {
-	if k.seen.failed() {
-		k.oldFailure = k.seen.State
-	}
+	k.beforeWrite()
 	sent := false
 	err := softdelete.Switch[backup]{
 		Read: func(ctx context.Context) (backup, error) {
