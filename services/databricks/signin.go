@@ -34,7 +34,9 @@ func connect(_ context.Context, settings crud.Settings) (*client, error) {
 		return nil, fmt.Errorf("host: %w", err)
 	}
 	base.Path = ""
-	c := &client{web: web, origin: base.String(), defaultAccount: resolved.AccountID}
+	// The SDK parses the host again when it signs, and cannot read a bare address with a port.
+	resolved.Host = base.String()
+	c := &client{web: web, origin: resolved.Host, defaultAccount: resolved.AccountID}
 
 	if resolved.AuthType, err = chooseMethod(resolved); err != nil {
 		return nil, err
