@@ -150,6 +150,12 @@ func (r Resource[C]) update(ctx context.Context, data *schema.ResourceData, meta
 // restorePriorState undoes the SDK's habit of saving the planned values after a failed update, which
 // would leave the next plan empty.
 func (r Resource[C]) restorePriorState(op *Op[C]) error {
+	// These need no call to be true, and may be the only way to destroy an object whose update keeps failing.
+	for _, key := range r.Local {
+		if op.Data.HasChange(key) {
+			op.kept = append(op.kept, key)
+		}
+	}
 	if len(op.kept) == 0 {
 		op.Data.Partial(true)
 		return nil
