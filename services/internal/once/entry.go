@@ -24,6 +24,8 @@ type Entry struct {
 	Type, Noun string
 	// Scope tells apart objects whose IDs are unique only within, say, a region.
 	Scope string
+	// ImportPrefix goes before the ID in a printed import block, where the ID alone would mean another scope.
+	ImportPrefix string
 	// MayAdopt is the user's leave to take over an object that was there before.
 	MayAdopt bool
 
@@ -111,7 +113,7 @@ func (e *Entry) Adopted() bool { return e.adopted }
 
 // ImportBlock is configuration that imports an object. It is indented, so Terraform does not wrap it.
 func (e *Entry) ImportBlock(id string) string {
-	quoted := hclwrite.TokensForValue(cty.StringVal(id)).Bytes()
+	quoted := hclwrite.TokensForValue(cty.StringVal(e.ImportPrefix + id)).Bytes()
 	return fmt.Sprintf("  import {\n    to = %s.this # put your resource's name here\n    id = %s\n  }", e.Type, quoted)
 }
 
