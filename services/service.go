@@ -2,6 +2,8 @@
 package services
 
 import (
+	"context"
+
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
@@ -29,3 +31,6 @@ type Session = crud.Session
 func NewSession(config cty.Value, userAgent string) *Session {
 	return crud.NewSession(config, userAgent)
 }
+
+// AsReplacement marks the plan of the object that replaces one planned just before.
+func AsReplacement(ctx context.Context) context.Context { return crud.AsReplacement(ctx) }

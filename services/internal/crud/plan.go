@@ -29,6 +29,16 @@ func (p *Plan[C]) Incomplete() bool {
 	return before.(bool)
 }
 
+type replacementKey struct{}
+
+// AsReplacement marks the plan of the object that replaces one planned just before.
+func AsReplacement(ctx context.Context) context.Context {
+	return context.WithValue(ctx, replacementKey{}, true)
+}
+
+// IsReplacement reports a resource's second plan in this run: that of its replacement.
+func IsReplacement(ctx context.Context) bool { return ctx.Value(replacementKey{}) != nil }
+
 func (r Resource[C]) plan(ctx context.Context, diff *schema.ResourceDiff, meta any) error {
 	plan := &Plan[C]{Diff: diff, connector: r.Connector, session: meta.(*Session)}
 	err := within(ctx, Read, r.Timeouts.of(Read), time.Now(), func(ctx context.Context) (err error) {
