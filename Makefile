@@ -4,15 +4,16 @@ export GOFLAGS := -trimpath
 export CHECKPOINT_DISABLE := 1
 
 VERSION ?= 0.1.0
+PEER := terraform-provider-aws=6.46.0
 BINARY := .build/provider/terraform-provider-holdfast
 
 # Finds or fetches the CLI, and names it and the built provider to the command that follows.
 WITH_CLI = cli=$$(scripts/terraform-path) && TF_ACC_TERRAFORM_PATH=$$cli HOLDFAST_PROVIDER_DIR="$(CURDIR)/$(dir $(BINARY))"
 
-.PHONY: build test demo sandbox install
+.PHONY: build test demo sandbox install docs snapshot bench soak race
 
 build:
-	go build -ldflags='-s -w -X main.version=$(VERSION)' -o $(BINARY) .
+	@go build -ldflags='-s -w -X main.version=$(VERSION)' -o $(BINARY) .
 
 # -count=1, since the test cache does not see that the provider's binary has changed.
 test: build
@@ -27,3 +28,22 @@ sandbox:
 
 install: build
 	@scripts/install $(BINARY) $(VERSION)
+
+docs: build
+	@$(WITH_CLI) scripts/docs $(ARGS)
+
+snapshot:
+	scripts/snapshot $(VERSION)
+
+bench: build
+	@$(WITH_CLI) HOLDFAST_PEER_PLUGINS=$$(scripts/conda-tool $(PEER) plugins) go run ./acctest/cmd/bench $(ARGS)
+
+# A storm is ten sequences, two for each service.
+soak: build
+	$(WITH_CLI) HOLDFAST_STORMS=$(or $(STORMS),200) HOLDFAST_SEED=$(or $(SEED),1000) go test -count=1 -timeout=0 -parallel=48 -v -run TestStorms ./acctest
+
+# The provider's binary is built with the detector too, and a race in it is fatal.
+race: export CGO_ENABLED := 1
+race:
+	go build -race -ldflags='-s -w' -o $(BINARY) .
+	$(WITH_CLI) go test -race -count=1 -timeout=90m -p=2 $(TESTFLAGS) $(or $(PACKAGES),./...)

@@ -3,7 +3,9 @@ package cli
 import (
 	"bytes"
 	"context"
+	"os"
 	"os/exec"
+	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -58,5 +60,19 @@ func (p *Process) Wait() Result {
 	_ = p.command.Wait() // the exit code says the same
 	result := parse(p.output.String())
 	result.ExitCode, result.Took = p.command.ProcessState.ExitCode(), time.Since(p.started)
+	result.PeakBytes = PeakBytes(p.command.ProcessState)
 	return result
+}
+
+// PeakBytes is the largest resident size of an ended process, or of any child that it waited for.
+func PeakBytes(ended *os.ProcessState) int64 {
+	usage, known := ended.SysUsage().(*syscall.Rusage)
+	switch {
+	case !known:
+		return 0
+	case runtime.GOOS == "darwin":
+		return usage.Maxrss
+	default:
+		return usage.Maxrss << 10
+	}
 }

@@ -11,6 +11,8 @@ type Result struct {
 	// ExitCode is -1 if a signal ended it.
 	ExitCode int
 	Took     time.Duration
+	// PeakBytes is the resident size of its largest process, providers included.
+	PeakBytes int64
 	// Output is all that it printed, as readable text.
 	Output string
 	// Errors and Warnings each hold their diagnostics' summaries and details.
