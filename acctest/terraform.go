@@ -51,6 +51,8 @@ func New(t testing.TB, tools cli.Tools, server *emulator.Server) *Terraform {
 	}
 	// A run is too short for collecting garbage to be worth its time.
 	workdir.Env = append(workdir.Env, "GOGC=off", "GOMEMLIMIT=400MiB", "GOMAXPROCS=1")
+	// A provider built with the race detector would otherwise only print its findings, and linger.
+	workdir.Env = append(workdir.Env, "GORACE=halt_on_error=1 atexit_sleep_ms=0")
 	tf := &Terraform{Workdir: workdir, Server: server, t: t}
 	return tf.Settings(server.Settings())
 }

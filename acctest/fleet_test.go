@@ -1,0 +1,90 @@
+package acctest_test
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/holdfast/terraform-provider-holdfast/acctest"
+	"github.com/holdfast/terraform-provider-holdfast/acctest/catalog"
+	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
+)
+
+// member is one service's emulator, served.
+type member struct {
+	catalog.Instance
+	name   string
+	server *emulator.Server
+}
+
+func enlist(t *testing.T, service catalog.Service) member {
+	t.Helper()
+	instance, err := service.New(catalog.Options{Operation: 100 * time.Millisecond})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return member{instance, service.Name, acctest.Serve(t, instance.API)}
+}
+
+// fleet is one working directory with a provider block for every service.
+type fleet struct {
+	*acctest.Terraform
+	members []member
+}
+
+func newFleet(t *testing.T) fleet {
+	var f fleet
+	var blocks []string
+	for _, service := range catalog.All() {
+		m := enlist(t, service)
+		f.members, blocks = append(f.members, m), append(blocks, m.server.Settings())
+	}
+	f.Terraform = acctest.New(t, acctest.Tools(t), f.members[0].server).Settings(blocks...)
+	return f
+}
+
+func (f fleet) ledger() []emulator.Object {
+	var ledger []emulator.Object
+	for _, m := range f.members {
+		ledger = append(ledger, m.API.Ledger()...)
+	}
+	return ledger
+}
+
+// specimen is one resource in a configuration.
+type specimen struct {
+	member
+	n, edition int
+	label      string
+}
+
+func (m member) specimen(n int) *specimen {
+	if m.Prepare != nil {
+		m.Prepare(n)
+	}
+	return &specimen{member: m, n: n, label: fmt.Sprint("s", n)}
+}
+
+func (s *specimen) address() string { return s.Type + "." + s.label }
+
+func (s *specimen) block(rerun bool, extra string) string {
+	return fmt.Sprintf("resource %q %q {\n%s\n%s\n}\n", s.Type, s.label, s.Arguments(s.n, s.edition, rerun), extra)
+}
+
+// audit checks that state holds just these specimens, and that each has one correct object.
+func (f fleet) audit(specimens []*specimen) error {
+	state := f.Entries()
+	problems := []error{state.Matches(f.ledger())}
+	if len(state) != len(specimens) {
+		problems = append(problems, fmt.Errorf("state has %d entries for %d resources", len(state), len(specimens)))
+	}
+	for _, s := range specimens {
+		if entry, found := state.Find(s.address()); !found {
+			problems = append(problems, fmt.Errorf("%s is not in state", s.address()))
+		} else if err := s.Correct(entry.ID(), s.n, s.edition); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", s.address(), err))
+		}
+	}
+	return errors.Join(problems...)
+}
