@@ -1,0 +1,73 @@
+package catalog
+
+import (
+	"fmt"
+
+	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
+	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator/tfe"
+)
+
+func init() {
+	register(Service{
+		Name: "tfe",
+		Port: 3,
+		New:  newTFE,
+		Demo: Demo{
+			Title:   "HCP Terraform workspace run: an API with no idempotency key",
+			Example: "holdfast_tfe_workspace_run",
+			Steps: []Step{
+				{Title: "Plan", Command: "plan"},
+				{Title: "Queue and confirm an apply run, while both replies are lost", Command: "apply", Faults: []emulator.Rule{
+					{Route: "queue run", Fault: emulator.GatewayTimeout},
+					{Route: "confirm run", Fault: emulator.Reset},
+				}},
+				{Title: "Destroy, which queues one destroy run", Command: "destroy", Faults: []emulator.Rule{
+					{Route: "queue run", Fault: emulator.Reset},
+					{Route: "get run", Fault: emulator.Throttled},
+				}},
+			},
+		},
+	})
+}
+
+func newTFE(options Options) (Instance, error) {
+	const exampleWorkspace = "ws-6jrRyVDv1J8zQMB5"
+	api := tfe.New(tfe.Options{PlanTime: options.Operation / 2, ApplyTime: options.Operation / 2, ListsPerMinute: 30})
+	api.AddWorkspace(tfe.Workspace{ID: exampleWorkspace, Name: "network"})
+	api.Plant(tfe.Run{Workspace: api.AddWorkspace(tfe.Workspace{Name: "billing"}), Message: "A colleague's, waiting to be confirmed"})
+
+	workspaceOf := func(n int) string { return fmt.Sprintf("ws-specimen%08d", n) }
+	// The lightest change edits a block, and the heaviest moves to another workspace.
+	homeOf := func(n, edition int) string { return workspaceOf(2*n + edition/2) }
+	return Instance{
+		API:     api,
+		Type:    "holdfast_tfe_workspace_run",
+		Secrets: []string{tfe.Token, tfe.LogSecret},
+		Prepare: func(n int) {
+			api.AddWorkspace(tfe.Workspace{ID: homeOf(n, 0), Name: fmt.Sprintf("specimen-%d", n)})
+			api.AddWorkspace(tfe.Workspace{ID: homeOf(n, 2), Name: fmt.Sprintf("specimen-%d-moved", n)})
+		},
+		Arguments: func(n, edition int, _ bool) string {
+			return fmt.Sprintf(`
+  workspace_id = %q
+  apply {
+    manual_confirm = false
+    retry_attempts = %d
+  }
+  destroy {
+    manual_confirm = false
+  }
+`, homeOf(n, edition), 3+min(edition, 1))
+		},
+		Correct: func(id string, n, edition int) error {
+			// The run that id names may have been withdrawn, and the create finished by a later one.
+			reached := false
+			for _, r := range api.Runs(homeOf(n, edition)) {
+				if reached = reached || r.ID == id; reached && !r.Destroy && r.Succeeded() {
+					return nil
+				}
+			}
+			return fmt.Errorf("neither run %s nor a later one has applied in %s", id, homeOf(n, edition))
+		},
+	}, nil
+}
