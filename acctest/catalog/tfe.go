@@ -34,7 +34,7 @@ func newTFE(options Options) (Instance, error) {
 	const exampleWorkspace = "ws-6jrRyVDv1J8zQMB5"
 	api := tfe.New(tfe.Options{PlanTime: options.Operation / 2, ApplyTime: options.Operation / 2, ListsPerMinute: 30})
 	api.AddWorkspace(tfe.Workspace{ID: exampleWorkspace, Name: "network"})
-	api.Plant(tfe.Run{Workspace: api.AddWorkspace(tfe.Workspace{Name: "billing"}), Message: "A colleague's, waiting to be confirmed"})
+	api.Plant(tfe.Run{Workspace: api.AddWorkspace(tfe.Workspace{Name: "billing", LockedBy: "user-colleague"}), Message: "A colleague's"})
 
 	workspaceOf := func(n int) string { return fmt.Sprintf("ws-specimen%08d", n) }
 	// The lightest change edits a block, and the heaviest moves to another workspace.
