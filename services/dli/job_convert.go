@@ -1,0 +1,120 @@
+package dli
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/hashicorp/go-cty/cty"
+
+	"github.com/holdfast/terraform-provider-holdfast/services"
+)
+
+// intent is what a configuration asks for.
+type intent struct {
+	definition *definition
+	tags       map[string]string
+	running    bool
+	savepoint  bool
+}
+
+// expandIntent reads the raw configuration, which alone tells an argument that is left out from one
+// that is set to "". A value that is not known yet asks for nothing.
+func expandIntent(config cty.Value, stored *definition) intent {
+	wanted := expandDefinition(config)
+	// With checkpoints on, the server fills an empty path as soon as the job runs.
+	if valueOf(wanted.CheckpointPath) == "" && (wanted.CheckpointEnabled == nil || *wanted.CheckpointEnabled) {
+		wanted.CheckpointPath = nil
+	}
+	if config.GetAttr("cu_num").IsNull() && sizedBySpecs(wanted, stored) {
+		wanted.CUs = nil
+	}
+	return intent{
+		definition: wanted,
+		tags:       entriesOf(config.GetAttr("tags")),
+		running:    flagOr(config.GetAttr("running"), true),
+		savepoint:  flagOr(config.GetAttr("savepoint_on_update"), valueOf(wanted.ResumeCheckpoint)),
+	}
+}
+
+// expandDefinition reads a raw configuration or state, which may be null.
+func expandDefinition(object cty.Value) *definition {
+	expanded := &definition{}
+	if !object.IsNull() {
+		for _, f := range allFields {
+			f.expand(object, expanded)
+		}
+	}
+	return expanded
+}
+
+func present(value cty.Value) bool { return value.IsKnown() && !value.IsNull() }
+
+func unlessZero[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}
+
+func flagOr(value cty.Value, fallback bool) bool {
+	if !present(value) {
+		return fallback
+	}
+	return value.True()
+}
+
+func integerOf(value cty.Value) int {
+	if !present(value) {
+		return 0
+	}
+	number, _ := value.AsBigFloat().Int64()
+	return int(number)
+}
+
+func stringsOf(list cty.Value) []string {
+	items := []string{}
+	for _, item := range list.AsValueSlice() {
+		if present(item) {
+			items = append(items, item.AsString())
+		}
+	}
+	return items
+}
+
+// entriesOf leaves out the keys whose value is null, as the SDK does.
+func entriesOf(mapping cty.Value) map[string]string {
+	entries := map[string]string{}
+	if present(mapping) {
+		for key, value := range mapping.AsValueMap() {
+			if present(value) {
+				entries[key] = value.AsString()
+			}
+		}
+	}
+	return entries
+}
+
+func parseJobID(text string) (jobID, error) {
+	id, err := strconv.ParseUint(text, 10, 63)
+	if err != nil || id == 0 {
+		return 0, fmt.Errorf("%q is not a job ID, which is a positive number such as 12345", text)
+	}
+	return jobID(id), nil
+}
+
+// moveJob has little to convert: the arguments are the upstream resource's.
+func moveJob(state services.State) error {
+	text, err := services.Attribute[string](state, "id")
+	if err != nil {
+		return err
+	}
+	id, err := parseJobID(text)
+	if err != nil {
+		return err
+	}
+	if err := services.SetAttribute(state, "id", id.String()); err != nil {
+		return err
+	}
+	return services.SetAttribute(state, willRestart, false)
+}
