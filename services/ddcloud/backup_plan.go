@@ -2,7 +2,6 @@ package ddcloud
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -27,8 +26,8 @@ func planBackup(ctx context.Context, plan *crud.Plan[*client]) error {
 // planClientMaps keeps the URLs known while the clients stay the same ones, so that a change of
 // policy does not disturb whatever installs the agents.
 func planClientMaps(diff *schema.ResourceDiff) error {
-	wanted, stored := summaries(expandClients(diff.GetRawConfig())), summaries(expandClients(diff.GetRawState()))
-	sameTypes := maps.EqualFunc(wanted, stored, func(string, string) bool { return true })
+	wanted, stored := expandClients(diff.GetRawConfig()), expandClients(diff.GetRawState())
+	sameTypes := slices.EqualFunc(wanted, stored, func(a, b clientSettings) bool { return a.Type == b.Type })
 	if !sameTypes || !typesKnown(diff) {
 		if err := diff.SetNewComputed("download_urls"); err != nil {
 			return err
@@ -37,10 +36,10 @@ func planClientMaps(diff *schema.ResourceDiff) error {
 	switch {
 	case !crud.Configured(diff, "client").IsWhollyKnown():
 		return diff.SetNewComputed("client_summaries")
-	case maps.Equal(wanted, stored):
+	case slices.EqualFunc(wanted, stored, clientSettings.equal):
 		return nil
 	default:
-		return diff.SetNew("client_summaries", wanted)
+		return diff.SetNew("client_summaries", summaries(wanted))
 	}
 }
 

@@ -15,12 +15,16 @@ import (
 type goal struct {
 	plan    string
 	clients []clientSettings
-	// tracked are the IDs of the clients in state. No other is removed, since no plan has shown it.
+	// tracked are the IDs of the clients in state.
 	tracked []string
 }
 
+// removals spares each client whose removal no plan has shown: one that is not in state, and one
+// that is the very image of a configured client.
 func (g goal) removals(from backup) []backupClient {
-	return slices.DeleteFunc(from.surplus(g.clients), func(c backupClient) bool { return !slices.Contains(g.tracked, c.ID) })
+	return slices.DeleteFunc(from.surplus(g.clients), func(c backupClient) bool {
+		return !slices.Contains(g.tracked, c.ID) || slices.ContainsFunc(g.clients, c.equal)
+	})
 }
 
 // converge brings an idle backup to the goal. Some clients need a high plan, so it rises first and

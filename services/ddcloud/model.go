@@ -44,13 +44,13 @@ func (b backup) client(id string) (backupClient, bool) {
 }
 
 // counterpart is the client that a block describes. The API may allow two of one type: then it is
-// the one with more to lose, or else the one that needs no change.
+// the one that needs no change, as the plan shows it, or else the one with more to lose.
 func (b backup) counterpart(wanted clientSettings) (best backupClient, found bool) {
 	merit := func(c backupClient) (points int) {
-		if c.holdsBackups() {
+		if c.equal(wanted) {
 			points += 2
 		}
-		if c.equal(wanted) {
+		if c.holdsBackups() {
 			points++
 		}
 		return points

@@ -195,8 +195,12 @@ func (k *keeper) disable(ctx context.Context, entry *once.Entry) error {
 			return nil
 		},
 	}.Disable(ctx, entry)
-	if err != nil && k.oldFailure != "" {
+	switch {
+	case err == nil:
+		return nil
+	case k.newlyFailed():
+		return fmt.Errorf("the API accepted the request to disable backup, but %w", k.failure())
+	default:
 		return k.inState(err)
 	}
-	return err
 }
