@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -29,9 +28,9 @@ type client struct {
 	defaultAccount string
 	sign           signer
 
-	deliveries  once.Listings[string, delivery]
-	credentials once.Listings[string, credentials]
-	storage     once.Listings[string, storage]
+	deliveries  listings[delivery]
+	credentials listings[credentials]
+	storage     listings[storage]
 }
 
 // call is a request below /api/2.0/accounts/{account}.
@@ -85,20 +84,13 @@ func (c *client) send(ctx context.Context, call call) (*transport.Reply, error) 
 	}
 }
 
-// wire is a reply that can tell whether it is whole: an empty object decodes without an error.
-type wire interface{ whole() bool }
-
-func fetch[T wire](ctx context.Context, c *client, call call) (T, error) {
+func fetch[T transport.Wire](ctx context.Context, c *client, call call) (T, error) {
 	reply, err := c.send(ctx, call)
 	if err != nil {
 		var none T
 		return none, err
 	}
-	decoded, err := transport.DecodeJSON[T](reply)
-	if err == nil && !decoded.whole() {
-		err = reply.Garbled(errors.New("it does not hold what was asked for"))
-	}
-	return decoded, err
+	return transport.DecodeWhole[T](reply)
 }
 
 var plainTextError = regexp.MustCompile(`^([A-Z][A-Z_]+): (.*)$`)

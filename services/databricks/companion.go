@@ -18,7 +18,7 @@ import (
 
 // companionObject is credentials or a storage configuration: named, immutable and deletable.
 type companionObject interface {
-	wire
+	transport.Wire
 	identity() (id, name string, createdAt int64)
 	// arguments are the values that a configuration sets, and attributes those that the server adds.
 	arguments() map[string]string
@@ -28,13 +28,13 @@ type companionObject interface {
 type companionList[T companionObject] []T
 
 // An empty account's listing is [], but never null.
-func (l companionList[T]) whole() bool { return l != nil }
+func (l companionList[T]) Whole() bool { return l != nil }
 
 // companion is the resource for one kind of companionObject.
 type companion[T companionObject] struct {
 	route    string
 	expand   func(*schema.ResourceData) T
-	listings func(*client) *once.Listings[string, T]
+	listings func(*client) *listings[T]
 }
 
 // build completes a resource that has its names and its own arguments.
@@ -129,7 +129,7 @@ func (k companion[T]) creation(op *operation) (once.Creation[T], error) {
 
 	return once.Creation[T]{
 		Find:       func(ctx context.Context) ([]T, error) { return named(list(ctx)) },
-		FindRecent: func(ctx context.Context) ([]T, error) { return named(k.listings(c).Recent(ctx, account, list)) },
+		FindRecent: func(ctx context.Context) ([]T, error) { return named(k.listings(c).recent(ctx, account, list)) },
 		Send: func(ctx context.Context) (T, error) {
 			return fetch[T](ctx, c, call{method: http.MethodPost, account: account, path: []string{k.route}, body: wanted})
 		},

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/crud"
-	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
 )
 
 const credentialsType = "holdfast_databricks_credentials"
@@ -15,7 +14,7 @@ const credentialsType = "holdfast_databricks_credentials"
 func credentialsResource() *schema.Resource {
 	return companion[credentials]{
 		route:    "credentials",
-		listings: func(c *client) *once.Listings[string, credentials] { return &c.credentials },
+		listings: func(c *client) *listings[credentials] { return &c.credentials },
 		expand: func(data *schema.ResourceData) credentials {
 			wanted := credentials{Name: crud.Get[string](data, "credentials_name")}
 			wanted.AWS.Role.ARN = crud.Get[string](data, "role_arn")
@@ -46,7 +45,7 @@ type credentials struct {
 	CreatedAt int64 `json:"creation_time,omitempty"`
 }
 
-func (c credentials) whole() bool { return c.ID != "" }
+func (c credentials) Whole() bool { return c.ID != "" }
 
 func (c credentials) identity() (id, name string, createdAt int64) { return c.ID, c.Name, c.CreatedAt }
 

@@ -143,7 +143,7 @@ func deliveryCreation(op *operation, wanted delivery) once.Creation[delivery] {
 			return c.twinsOf(ctx, wanted, listed)
 		},
 		FindRecent: func(ctx context.Context) ([]delivery, error) {
-			listed, err := c.deliveries.Recent(ctx, wanted.Account+" "+wanted.CredentialsID, list)
+			listed, err := c.deliveries.recent(ctx, wanted.Account+" "+wanted.CredentialsID, list)
 			if err != nil {
 				return nil, err
 			}

@@ -48,7 +48,7 @@ type deliveryEnvelope struct {
 	Delivery delivery `json:"log_delivery_configuration"`
 }
 
-func (e deliveryEnvelope) whole() bool { return e.Delivery.ID != "" }
+func (e deliveryEnvelope) Whole() bool { return e.Delivery.ID != "" }
 
 type deliveryPage struct {
 	Deliveries []delivery `json:"log_delivery_configurations"`
@@ -56,7 +56,7 @@ type deliveryPage struct {
 }
 
 // An empty account's listing is {}, but never null.
-func (p *deliveryPage) whole() bool { return p != nil }
+func (p *deliveryPage) Whole() bool { return p != nil }
 
 func (c *client) createDelivery(ctx context.Context, wanted delivery) (delivery, error) {
 	reply, err := fetch[deliveryEnvelope](ctx, c, call{method: http.MethodPost, account: wanted.Account, path: []string{deliveryRoute}, body: deliveryEnvelope{wanted}})

@@ -17,27 +17,20 @@ import (
 type servicePrincipal struct {
 	web                *http.Client
 	origin, id, secret string
-	fetching           transport.Mutex
-	tokensByAccount    map[string]*oauth2.Token
+	tokensByAccount    transport.Memo[string, *oauth2.Token]
 }
 
 func newServicePrincipal(web *http.Client, origin, id, secret string) *servicePrincipal {
-	return &servicePrincipal{web: web, origin: origin, id: id, secret: secret, tokensByAccount: map[string]*oauth2.Token{}}
+	return &servicePrincipal{web: web, origin: origin, id: id, secret: secret}
 }
 
 func (p *servicePrincipal) sign(request *http.Request, account string) error {
 	ctx := request.Context()
-	if err := p.fetching.Lock(ctx); err != nil {
+	token, err := p.tokensByAccount.Fresh(ctx, account, (*oauth2.Token).Valid, func() (*oauth2.Token, error) {
+		return transport.Retry(ctx, func(ctx context.Context) (*oauth2.Token, error) { return p.fetchToken(ctx, account) })
+	})
+	if err != nil {
 		return err
-	}
-	defer p.fetching.Unlock()
-	token := p.tokensByAccount[account]
-	if !token.Valid() {
-		var err error
-		if token, err = transport.Retry(ctx, func(ctx context.Context) (*oauth2.Token, error) { return p.fetchToken(ctx, account) }); err != nil {
-			return err
-		}
-		p.tokensByAccount[account] = token
 	}
 	token.SetAuthHeader(request)
 	return nil

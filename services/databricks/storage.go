@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/crud"
-	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
 )
 
 const storageType = "holdfast_databricks_storage_configuration"
@@ -22,7 +21,7 @@ func storageResource() *schema.Resource {
 	})
 	return companion[storage]{
 		route:    "storage-configurations",
-		listings: func(c *client) *once.Listings[string, storage] { return &c.storage },
+		listings: func(c *client) *listings[storage] { return &c.storage },
 		expand: func(data *schema.ResourceData) storage {
 			wanted := storage{Name: crud.Get[string](data, "storage_configuration_name"), RoleARN: crud.Get[string](data, "role_arn")}
 			wanted.Bucket.Name = crud.Get[string](data, "bucket_name")
@@ -51,7 +50,7 @@ type storage struct {
 	CreatedAt int64  `json:"creation_time,omitempty"`
 }
 
-func (s storage) whole() bool { return s.ID != "" }
+func (s storage) Whole() bool { return s.ID != "" }
 
 func (s storage) identity() (id, name string, createdAt int64) { return s.ID, s.Name, s.CreatedAt }
 

@@ -22,20 +22,16 @@ type Session struct {
 	config    cty.Value
 	userAgent string
 	claims    once.Claims
+	// clients holds, by block, a value of the type that the block's Connector names.
+	clients transport.Memo[string, any]
 
-	mu          sync.Mutex
-	connections map[string]*connection
-	warnings    []once.Warning
-}
-
-type connection struct {
-	connecting transport.Mutex
-	client     any // of the type that the block's Connector names
+	mu       sync.Mutex
+	warnings []once.Warning
 }
 
 // NewSession takes the provider's configuration. It sets up no service and makes no call.
 func NewSession(config cty.Value, userAgent string) *Session {
-	return &Session{config: config, userAgent: userAgent, connections: map[string]*connection{}}
+	return &Session{config: config, userAgent: userAgent}
 }
 
 // Connector says how to make a service's client from its provider block.
@@ -53,29 +49,13 @@ func (c Connector[C]) client(ctx context.Context, session *Session) (C, error) {
 		return none, fmt.Errorf("%s cannot be reached yet: %w", c.Block, ErrSettingsUnknown)
 	}
 
-	shared := session.connection(c.Block)
-	if err := shared.connecting.Lock(ctx); err != nil {
-		return none, err
-	}
-	defer shared.connecting.Unlock()
-	if client, connected := shared.client.(C); connected {
-		return client, nil
-	}
-	client, err := c.Connect(ctx, Settings{UserAgent: session.userAgent, block: onlyElement(block), session: session})
+	client, err := session.clients.Get(ctx, c.Block, func() (any, error) {
+		return c.Connect(ctx, Settings{UserAgent: session.userAgent, block: onlyElement(block), session: session})
+	})
 	if err != nil {
 		return none, fmt.Errorf("setting up the provider's %s block: %w", c.Block, err)
 	}
-	shared.client = client
-	return client, nil
-}
-
-func (s *Session) connection(block string) *connection {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.connections[block] == nil {
-		s.connections[block] = &connection{}
-	}
-	return s.connections[block]
+	return client.(C), nil
 }
 
 func (s *Session) warn(warning once.Warning) {

@@ -39,6 +39,19 @@ func (s Settings) Secret(argument string, variables ...string) string {
 	return secret
 }
 
+// Address is String for a base URL, which it returns with a scheme and no final slash, or "".
+func (s Settings) Address(argument string, variables ...string) (string, error) {
+	address := s.String(argument, variables...)
+	if address == "" {
+		return "", nil
+	}
+	base, err := transport.BaseURL(address)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", argument, err)
+	}
+	return base.String(), nil
+}
+
 // Bool returns the argument, or else the environment variable, or else false.
 func (s Settings) Bool(argument, variable string) (bool, error) {
 	if value := attribute(s.block, argument); !value.IsNull() {

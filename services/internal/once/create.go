@@ -20,7 +20,7 @@ const latestBirth = 10 * time.Minute
 type Creation[T any] struct {
 	// Find returns every object under the key. It fails unless it is sure that there are no more.
 	Find func(context.Context) ([]T, error)
-	// FindRecent, if set, stands in for Find before the write, and may answer from a Listing.
+	// FindRecent, if set, stands in for Find before the write, and may answer from a listing made a moment ago.
 	FindRecent func(context.Context) ([]T, error)
 	// ID is the object's ID in state.
 	ID func(T) string
@@ -129,14 +129,10 @@ func (c Creation[T]) Resolve(ctx context.Context, entry *Entry) (string, error) 
 	unsettled := min(settle, time.Until(tried.endedAt.Add(settle)))
 
 	var made T
-	found, err := Write{
-		What:   "create the " + entry.Noun,
-		Settle: unsettled,
-		Happened: func(ctx context.Context) (found bool, err error) {
-			made, found, err = c.findMade(ctx, entry, tried)
-			return found, err
-		},
-	}.tookEffect(ctx, unsettled <= 0)
+	found, err := awaitTrace(ctx, "create the "+entry.Noun, unsettled, func(ctx context.Context) (found bool, err error) {
+		made, found, err = c.findMade(ctx, entry, tried)
+		return found, err
+	})
 	switch {
 	case found:
 		return c.ID(made), nil

@@ -11,7 +11,7 @@ import (
 func Delete[T any](ctx context.Context, entry *Entry, send func(context.Context) error, read func(context.Context) (T, error)) (err error) {
 	defer func() {
 		if err == nil {
-			entry.claims.deleted.Store(entry.qualify(entry.ID()), true)
+			entry.NoteDeleted()
 		}
 	}()
 	what := entry.Noun + " " + entry.ID()
@@ -27,12 +27,15 @@ func Delete[T any](ctx context.Context, entry *Entry, send func(context.Context)
 		if absent, _ := gone(ctx); absent {
 			return nil
 		}
-		return transport.Errorf(transport.Refused, "%w", err)
+		return transport.Final(err)
 	}
 	return wait.Gone(ctx, what+" to be gone", read, func(T) wait.Verdict { return wait.Pending("still there") })
 }
 
-// Deleted reports whether Delete has removed the object in this run.
+// NoteDeleted records that the entry's object is gone, although lagging reads may still show it.
+func (e *Entry) NoteDeleted() { e.claims.deleted.Store(e.qualify(e.ID()), true) }
+
+// Deleted reports whether the object has been removed in this run.
 func (e *Entry) Deleted(id string) bool {
 	_, deleted := e.claims.deleted.Load(e.qualify(id))
 	return deleted

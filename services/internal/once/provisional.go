@@ -22,6 +22,11 @@ func Clue(id string) (string, bool) { return strings.CutPrefix(id, provisionalPr
 // IsProvisional reports whether an ID came from Provisional.
 func IsProvisional(id string) bool { return strings.HasPrefix(id, provisionalPrefix) }
 
+// Damaged is the error for a provisional ID whose clue cannot be read.
+func Damaged(id string) error {
+	return Advise(fmt.Errorf("the provisional ID %q is damaged", id), "Remove the resource from state with `terraform state rm`, then apply again.")
+}
+
 // attempt is what a later process needs in order to recognise the object that a create made.
 type attempt struct {
 	// endedAt is when the last request was given up.
@@ -41,8 +46,7 @@ func parseAttempt(id string) (attempt, error) {
 	parts := strings.Split(clue, ".")
 	seconds, err := strconv.ParseInt(parts[0], 10, 64)
 	if err != nil {
-		return attempt{}, Advise(fmt.Errorf("the provisional ID %q is damaged", id),
-			"Remove the resource from state with `terraform state rm`, then apply again.")
+		return attempt{}, Damaged(id)
 	}
 	return attempt{endedAt: time.Unix(seconds, 0), twins: parts[1:]}, nil
 }

@@ -3,6 +3,7 @@
 package once
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -68,7 +69,11 @@ func Do(ctx context.Context, write Write) error {
 			sendCtx = patient
 		default:
 			// A refusal is asked about as well: the earlier request may be what this one ran into.
-			happened, lookErr := write.tookEffect(patient, class == transport.Passing)
+			settle := cmp.Or(write.Settle, SettleBriefly)
+			if class == transport.Passing {
+				settle = 0 // the earlier request has had its time
+			}
+			happened, lookErr := awaitTrace(patient, write.What, settle, write.Happened)
 			if happened {
 				return nil
 			}
@@ -89,30 +94,9 @@ func Do(ctx context.Context, write Write) error {
 	}
 }
 
-// tookEffect asks Happened until it says yes or has said no for the settling time. A glance asks once.
-func (w Write) tookEffect(ctx context.Context, glance bool) (bool, error) {
-	settle := w.Settle
-	if settle == 0 {
-		settle = SettleBriefly
-	}
-	happened, err := wait.For(ctx, wait.Spec[bool]{
-		What: "a trace of the request to " + w.What,
-		Poll: w.Happened,
-		Judge: func(happened bool) wait.Verdict {
-			switch {
-			case happened:
-				return wait.Done("it took effect")
-			case glance:
-				return wait.Done("none")
-			default:
-				return wait.Pending("none").AtMost(settle)
-			}
-		},
-	})
-	if errors.Is(err, wait.ErrStuck) {
-		return false, nil
-	}
-	return happened, err
+// awaitTrace asks happened until it says yes, or has said no for the settling time.
+func awaitTrace(ctx context.Context, what string, settle time.Duration, happened func(context.Context) (bool, error)) (bool, error) {
+	return wait.Until(ctx, "a trace of the request to "+what, settle, happened)
 }
 
 func unresolved(cause error) error { return fmt.Errorf("%w: %w", ErrUnresolved, cause) }

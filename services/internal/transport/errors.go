@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -79,6 +80,24 @@ func ClassOf(err error) Class {
 
 // IsNotFound reports whether the API said that the object is absent.
 func IsNotFound(err error) bool { return err != nil && ClassOf(err) == NotFound }
+
+// Answer finds the server's own answer in err, below whatever has sorted it anew. It is nil if no reply came.
+func Answer(err error) *Error {
+	failure, ok := errors.AsType[*Error](err)
+	if ok && failure.Status == 0 {
+		return Answer(failure.Err)
+	}
+	return failure
+}
+
+// HasCode reports whether the server answered with one of the API's own codes.
+func HasCode(err error, codes ...string) bool {
+	answer := Answer(err)
+	return answer != nil && slices.Contains(codes, answer.Code)
+}
+
+// Final keeps an error from being tried again, or from being taken for the absence of the object at hand.
+func Final(err error) error { return &Error{Class: Refused, Err: err} }
 
 // ClassOfStatus is the class of a failure that has nothing but its HTTP status to go by.
 func ClassOfStatus(status int) Class {

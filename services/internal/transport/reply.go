@@ -3,6 +3,7 @@ package transport
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -43,6 +44,21 @@ func DecodeJSON[T any](reply *Reply) (T, error) {
 		return decoded, reply.Garbled(err)
 	}
 	return decoded, nil
+}
+
+// Wire is a reply that can tell whether it is whole: an empty object decodes without an error.
+type Wire interface{ Whole() bool }
+
+// ErrNotWhole is the reason why a reply that decodes can still be garbled.
+var ErrNotWhole = errors.New("it does not hold what was asked for")
+
+// DecodeWhole is DecodeJSON for a reply that must hold something, lest a stray {} prove an object absent.
+func DecodeWhole[T Wire](reply *Reply) (T, error) {
+	decoded, err := DecodeJSON[T](reply)
+	if err == nil && !decoded.Whole() {
+		err = reply.Garbled(ErrNotWhole)
+	}
+	return decoded, err
 }
 
 // OK reports a 2xx status.

@@ -76,6 +76,25 @@ func Visible[T any](ctx context.Context, what string, absence time.Duration, pol
 	return For(ctx, Spec[T]{What: what + " to be visible", Poll: poll, Absence: absence, Judge: func(T) Verdict { return Done("visible") }})
 }
 
+// Until polls for a condition, and reports whether it came to hold within the limit. With no limit
+// above zero it asks once.
+func Until(ctx context.Context, what string, limit time.Duration, holds func(context.Context) (bool, error)) (bool, error) {
+	held, err := For(ctx, Spec[bool]{What: what, Poll: holds, Judge: func(held bool) Verdict {
+		switch {
+		case held:
+			return Done("seen")
+		case limit <= 0:
+			return Done("not seen")
+		default:
+			return Pending("not seen").AtMost(limit)
+		}
+	}})
+	if errors.Is(err, ErrStuck) {
+		return false, nil
+	}
+	return held, err
+}
+
 // Gone polls until the object is not found. judge names its status meanwhile, and may end the wait.
 func Gone[T any](ctx context.Context, what string, poll func(context.Context) (T, error), judge func(T) Verdict) error {
 	_, err := For(ctx, Spec[T]{What: what, Poll: poll, Judge: judge})

@@ -103,3 +103,18 @@ func TestEndings(t *testing.T) {
 		})
 	}
 }
+
+func TestUntilGivesUpQuietlyAtItsLimit(t *testing.T) {
+	for _, c := range []struct {
+		limit, holdsAfter time.Duration
+		want              bool
+	}{{3 * time.Second, 2 * time.Second, true}, {3 * time.Second, time.Hour, false}, {0, 0, true}, {0, time.Millisecond, false}} {
+		synctest.Test(t, func(t *testing.T) {
+			started := time.Now()
+			held, err := wait.Until(t.Context(), "it", c.limit, func(context.Context) (bool, error) { return time.Since(started) >= c.holdsAfter, nil })
+			if took := time.Since(started); held != c.want || err != nil || took < min(c.limit, c.holdsAfter) || took > c.limit+time.Second {
+				t.Errorf("%+v: %t, %v after %s", c, held, err, took)
+			}
+		})
+	}
+}

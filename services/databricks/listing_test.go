@@ -1,0 +1,27 @@
+package databricks
+
+import (
+	"context"
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestListingsCostNoMoreThanTheirLength(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var shared listings[int]
+		var objects []int
+		read := 0
+		for n := range 2000 {
+			_, _ = shared.recent(t.Context(), "account", func(context.Context) ([]int, error) {
+				read += len(objects)
+				return objects, nil
+			})
+			objects = append(objects, n)
+			time.Sleep(20 * time.Millisecond)
+		}
+		if read > 3*len(objects) {
+			t.Errorf("%d creates read %d entries", len(objects), read)
+		}
+	})
+}
