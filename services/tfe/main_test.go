@@ -2,6 +2,8 @@ package tfe_test
 
 import (
 	"fmt"
+	"io"
+	"log"
 	"strings"
 	"testing"
 
@@ -9,7 +11,11 @@ import (
 	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator/tfe"
 )
 
-func TestMain(m *testing.M) { acctest.Main(m) }
+func TestMain(m *testing.M) {
+	// The SDK's waiter logs every poll, which would bury a failure.
+	log.SetOutput(io.Discard)
+	acctest.Main(m)
+}
 
 const (
 	address   = "holdfast_tfe_workspace_run.this"
