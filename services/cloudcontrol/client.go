@@ -1,0 +1,170 @@
+package cloudcontrol
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol"
+	"github.com/aws/aws-sdk-go-v2/service/cloudcontrol/types"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	registrytypes "github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"github.com/holdfast/terraform-provider-holdfast/services/cloudcontrol/model"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
+)
+
+type client struct {
+	control       *cloudcontrol.Client
+	registry      *cloudformation.Client
+	defaultRegion string
+
+	types    memo[typeSource, *model.Type]
+	journals memo[string, *journal]
+	// plannedKeys holds the idempotency keys that this run has planned with.
+	plannedKeys sync.Map
+	// deleted holds the region and ID of each object that this run has deleted.
+	deleted sync.Map
+}
+
+func newClient(base aws.Config) *client {
+	return &client{control: cloudcontrol.NewFromConfig(base), registry: cloudformation.NewFromConfig(base), defaultRegion: base.Region}
+}
+
+// handlers makes the calls for one resource type. Each method makes one call, once.
+type handlers struct {
+	*client
+	region, typeName, version, role string
+}
+
+// object is a remote object as a read shows it.
+type object struct {
+	identifier string
+	text       string
+	properties model.Value
+}
+
+func (h handlers) inRegion(options *cloudcontrol.Options) { options.Region = h.region }
+
+func (h handlers) get(ctx context.Context, identifier string) (object, error) {
+	reply, err := h.control.GetResource(ctx, &cloudcontrol.GetResourceInput{
+		TypeName: &h.typeName, TypeVersionId: orNil(h.version), RoleArn: orNil(h.role), Identifier: &identifier,
+	}, h.inRegion)
+	if err != nil {
+		return object{}, sorted(ctx, err)
+	}
+	if reply.ResourceDescription == nil || reply.ResourceDescription.Properties == nil {
+		return object{}, garbled("it holds no properties")
+	}
+	found := object{identifier: cmp.Or(aws.ToString(reply.ResourceDescription.Identifier), identifier), text: *reply.ResourceDescription.Properties}
+	if found.properties, err = model.Parse(found.text); err != nil {
+		return object{}, transport.Errorf(transport.Unusable, "the properties in the reply cannot be used: %w", err)
+	}
+	return found, nil
+}
+
+func (h handlers) create(ctx context.Context, desired model.Value, token string) (event, error) {
+	reply, err := h.control.CreateResource(ctx, &cloudcontrol.CreateResourceInput{
+		TypeName: &h.typeName, TypeVersionId: orNil(h.version), RoleArn: orNil(h.role), DesiredState: new(desired.String()), ClientToken: &token,
+	}, h.inRegion)
+	if err != nil {
+		return event{}, sorted(ctx, err)
+	}
+	return acceptance(reply.ProgressEvent)
+}
+
+func (h handlers) update(ctx context.Context, identifier string, patch model.Value, token string) (event, error) {
+	reply, err := h.control.UpdateResource(ctx, &cloudcontrol.UpdateResourceInput{
+		TypeName: &h.typeName, TypeVersionId: orNil(h.version), RoleArn: orNil(h.role), Identifier: &identifier, PatchDocument: new(patch.String()), ClientToken: &token,
+	}, h.inRegion)
+	if err != nil {
+		return event{}, sorted(ctx, err)
+	}
+	return acceptance(reply.ProgressEvent)
+}
+
+func (h handlers) delete(ctx context.Context, identifier, token string) (event, error) {
+	reply, err := h.control.DeleteResource(ctx, &cloudcontrol.DeleteResourceInput{
+		TypeName: &h.typeName, TypeVersionId: orNil(h.version), RoleArn: orNil(h.role), Identifier: &identifier, ClientToken: &token,
+	}, h.inRegion)
+	if err != nil {
+		return event{}, sorted(ctx, err)
+	}
+	return acceptance(reply.ProgressEvent)
+}
+
+func (h handlers) status(ctx context.Context, request string) (event, error) {
+	reply, err := h.control.GetResourceRequestStatus(ctx, &cloudcontrol.GetResourceRequestStatusInput{RequestToken: &request}, h.inRegion)
+	if err != nil {
+		return event{}, sorted(ctx, err)
+	}
+	if reply.ProgressEvent == nil {
+		return event{}, garbled("it holds no progress event")
+	}
+	latest := eventOf(*reply.ProgressEvent)
+	latest.request, latest.hooks = request, failedHooks(reply.HooksProgressEvent)
+	return latest, nil
+}
+
+// requests lists the creates and deletes of the last seven days, of every type.
+func (h handlers) requests(ctx context.Context) ([]event, error) {
+	filter := &types.ResourceRequestStatusFilter{Operations: []types.Operation{types.OperationCreate, types.OperationDelete}}
+	return transport.AllPages(ctx, func(ctx context.Context, cursor string) (page transport.Page[event, string], err error) {
+		reply, err := h.control.ListResourceRequests(ctx, &cloudcontrol.ListResourceRequestsInput{
+			ResourceRequestStatusFilter: filter, MaxResults: aws.Int32(100), NextToken: orNil(cursor),
+		}, h.inRegion)
+		if err != nil {
+			return page, sorted(ctx, err)
+		}
+		for _, summary := range reply.ResourceRequestStatusSummaries {
+			page.Items = append(page.Items, eventOf(summary))
+		}
+		page.Next = aws.ToString(reply.NextToken)
+		return page, nil
+	})
+}
+
+func (h handlers) describeType(ctx context.Context) (string, error) {
+	reply, err := h.registry.DescribeType(ctx, &cloudformation.DescribeTypeInput{
+		Type: registrytypes.RegistryTypeResource, TypeName: &h.typeName, VersionId: orNil(h.version),
+	}, func(options *cloudformation.Options) { options.Region = h.region })
+	switch {
+	case err != nil:
+		return "", sorted(ctx, err)
+	case aws.ToString(reply.Schema) == "":
+		return "", garbled("it holds no schema")
+	default:
+		return *reply.Schema, nil
+	}
+}
+
+// typeSource is where a schema comes from: the text given in the configuration, or else the registry.
+type typeSource struct{ text, region, typeName, version string }
+
+// loadType reads each schema once for the process, since DescribeType throttles readily.
+func (h handlers) loadType(ctx context.Context, given string) (*model.Type, error) {
+	source := typeSource{text: given}
+	if given == "" {
+		source = typeSource{region: h.region, typeName: h.typeName, version: h.version}
+	}
+	return h.types.get(ctx, source, func() (loaded *model.Type, err error) {
+		if given == "" {
+			if given, err = transport.Retry(ctx, h.describeType); err != nil {
+				return nil, fmt.Errorf("fetching the schema of %s: %w", h.typeName, adviseOnSchema(err))
+			}
+		}
+		if loaded, err = model.Load(given); err != nil {
+			return nil, fmt.Errorf("the schema of %s cannot be used: %w", h.typeName, err)
+		}
+		return loaded, nil
+	})
+}
+
+func orNil(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}

@@ -1,0 +1,143 @@
+package cloudcontrol
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"encoding/xml"
+	"errors"
+	"io"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
+)
+
+const (
+	concurrentOperation = "ConcurrentOperationException"
+	tokenConflict       = "ClientTokenConflictException"
+)
+
+// handlerRefusals are how a type's own read handler fails. Some report an object that is still being
+// made in these terms, so they are not taken at their word at once.
+var handlerRefusals = []string{
+	"InvalidRequestException", "GeneralServiceException", "HandlerInternalFailureException", "HandlerFailureException", "NotStabilizedException",
+}
+
+// requestRefusals are about the request itself, so any earlier copy of it met the same answer.
+var requestRefusals = []string{
+	"ValidationException", "InvalidRequestException", "NotUpdatableException", "TypeNotFoundException", "UnsupportedActionException",
+	"AlreadyExistsException", "ResourceNotFoundException",
+}
+
+// classOf goes by the code wherever it can: the live service sends HTTP 400 for nearly everything.
+func classOf(code string, status int) transport.Class {
+	switch code {
+	case "ResourceNotFoundException", "RequestTokenNotFoundException":
+		return transport.NotFound
+	case "ThrottlingException", "Throttling", "TooManyRequestsException", "RequestLimitExceeded", "ResourceConflictException":
+		return transport.Passing
+	case "ServiceInternalErrorException", "NetworkFailureException", "ConcurrentModificationException", "RequestTimeout", "RequestTimeoutException":
+		return transport.Unknown
+	}
+	if slices.Contains(handlerRefusals, code) || slices.Contains(requestRefusals, code) {
+		return transport.Refused
+	}
+	return transport.ClassOfStatus(status)
+}
+
+// failureOf reads an error reply in Cloud Control's JSON or in the XML of CloudFormation and STS.
+func failureOf(reply *transport.Reply) *transport.Error {
+	failure := reply.Failure()
+	var body struct {
+		Code    string `json:"__type" xml:"Error>Code"`
+		Message string `json:"message" xml:"Error>Message"`
+	}
+	if json.Unmarshal(reply.Body, &body) != nil && xml.Unmarshal(reply.Body, &body) != nil {
+		return failure
+	}
+	// A code may come as namespace#Code:documentation.
+	code, _, _ := strings.Cut(cmp.Or(body.Code, reply.Header.Get("X-Amzn-Errortype")), ":")
+	if code = code[strings.LastIndexByte(code, '#')+1:]; code != "" {
+		failure.Code, failure.Message, failure.Class = transport.Excerpt(code), transport.Excerpt(body.Message), classOf(code, reply.Status)
+	}
+	return failure
+}
+
+func throttled(reply *transport.Reply) bool {
+	if reply.OK() {
+		return false
+	}
+	failure := failureOf(reply)
+	return failure.Class == transport.Passing && failure.Code != "ResourceConflictException"
+}
+
+// sorter turns a failed reply into an error before the SDK does, which would lose the text of one
+// that is not in the API's own format.
+type sorter struct{ web *http.Client }
+
+func (s sorter) Do(request *http.Request) (*http.Response, error) {
+	reply, err := transport.Do(s.web, request)
+	if err != nil {
+		return nil, err
+	}
+	if !reply.OK() {
+		return nil, failureOf(reply)
+	}
+	body := transport.TrimBOM(reply.Body)
+	return &http.Response{StatusCode: reply.Status, Header: reply.Header, ContentLength: int64(len(body)), Body: io.NopCloser(bytes.NewReader(body))}, nil
+}
+
+// sorted gives a class to an error from the SDK.
+func sorted(ctx context.Context, err error) error {
+	if failure, ok := errors.AsType[*transport.Error](err); ok {
+		return failure
+	}
+	if ctx.Err() != nil {
+		return transport.Errorf(transport.Unknown, "%w", context.Cause(ctx))
+	}
+	// Every failed reply has been sorted already, so this was a success that did not decode.
+	if _, answered := errors.AsType[*awshttp.ResponseError](err); answered {
+		return garbled("it is not in the API's format")
+	}
+	return err
+}
+
+func garbled(reason string) error { return new(transport.Reply).Garbled(errors.New(reason)) }
+
+// hasCode reports whether a call failed with one of the API's codes.
+func hasCode(err error, codes ...string) bool {
+	for ; err != nil; err = errors.Unwrap(err) {
+		if failure, ok := err.(*transport.Error); ok && slices.Contains(codes, failure.Code) { //nolint:errorlint // the outermost may have no code
+			return true
+		}
+	}
+	return false
+}
+
+var requestTokenInText = regexp.MustCompile(`with RequestToken ([-A-Za-z0-9+/=]+)`)
+
+// requestNamedIn is the other request that a refusal names, if it does.
+func requestNamedIn(refusal error) string {
+	if match := requestTokenInText.FindStringSubmatch(refusal.Error()); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func adviseOnSchema(err error) error {
+	switch {
+	case hasCode(err, "TypeNotFoundException"):
+		return once.Advise(err, "Check the spelling and letter case of type_name, and that the type is available, or activated, in this region.")
+	case hasCode(err, "AccessDenied", "AccessDeniedException"):
+		return once.Advise(err, "Allow cloudformation:DescribeType, or give the type's schema in the schema argument.")
+	default:
+		return err
+	}
+}
