@@ -67,7 +67,11 @@ func AsOpaque(ctx context.Context) context.Context { return context.WithValue(ct
 func marked(request *http.Request, key contextKey) bool { return request.Context().Value(key) != nil }
 
 func network(settings *tls.Config, keepAlive bool) *http.Transport {
+	// Over HTTP/2, net/http repeats any request whose stream the peer resets with PROTOCOL_ERROR.
+	var protocols http.Protocols
+	protocols.SetHTTP1(true)
 	return &http.Transport{
+		Protocols:           &protocols,
 		Proxy:               http.ProxyFromEnvironment,
 		TLSClientConfig:     settings.Clone(),
 		TLSHandshakeTimeout: 15 * time.Second,
