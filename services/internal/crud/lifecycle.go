@@ -118,7 +118,7 @@ func (r Resource[C]) update(ctx context.Context, data *schema.ResourceData, meta
 	session := meta.(*Session)
 	op := r.begin(Update, data, session)
 	defer op.Close()
-	if !op.Incomplete() && !data.HasChangesExcept(r.Local...) {
+	if !op.Incomplete() && !data.HasChangesExcept(r.Local...) && !plansUnknown(data) {
 		return nil
 	}
 

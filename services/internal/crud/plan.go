@@ -74,3 +74,15 @@ func (r Resource[C]) planFinish(diff *schema.ResourceDiff) error {
 	}
 	return diff.SetNew(incomplete, false)
 }
+
+// plansUnknown reports a stored value that the plan made unknown, which HasChange does not see.
+func plansUnknown(data *schema.ResourceData) bool {
+	if plan := data.GetRawPlan(); !plan.IsNull() {
+		for key, planned := range plan.AsValueMap() {
+			if !planned.IsKnown() && !attribute(data.GetRawState(), key).IsNull() {
+				return true
+			}
+		}
+	}
+	return false
+}
