@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -84,7 +85,7 @@ type exchangeKey struct{}
 // call runs one go-tfe call, and sorts its failure.
 func (c *client) call(ctx context.Context, do func(context.Context) error) error {
 	var made exchange
-	err := do(context.WithValue(ctx, exchangeKey{}, &made))
+	err := contained(context.WithValue(ctx, exchangeKey{}, &made), do)
 	switch {
 	case err == nil:
 		return nil
@@ -97,6 +98,17 @@ func (c *client) call(ctx context.Context, do func(context.Context) error) error
 	default:
 		return err
 	}
+}
+
+// contained turns a panic into an error. go-tfe's decoder panics at a null in the wrong place, and
+// the run that such a reply announces must still be looked for.
+func contained(ctx context.Context, do func(context.Context) error) (err error) {
+	defer func() {
+		if reason := recover(); reason != nil {
+			err = fmt.Errorf("go-tfe failed: %v", reason)
+		}
+	}()
+	return do(ctx)
 }
 
 // RoundTrip carries go-tfe's requests. It hands back nothing but successes, so go-tfe repeats none.
@@ -132,10 +144,14 @@ func (c *client) send(request *http.Request) (*transport.Reply, error) {
 
 var errNoData = errors.New("it does not hold what was asked for")
 
-// holdsData stops a stray {} from passing as an empty list, which would prove a run absent.
+// holdsData stops a stray {} or null from passing as an empty list, which would prove a run absent.
+// A page that says it is one may spell its emptiness as null.
 func holdsData(body []byte) bool {
-	var document struct{ Data json.RawMessage }
-	return json.Unmarshal(body, &document) == nil && document.Data != nil
+	var document struct {
+		Data *json.RawMessage
+		Meta struct{ Pagination *json.RawMessage }
+	}
+	return json.Unmarshal(body, &document) == nil && (document.Data != nil || document.Meta.Pagination != nil)
 }
 
 // serverTime is now by the clock that dates runs.
