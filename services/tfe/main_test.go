@@ -37,10 +37,17 @@ func config(body string) string {
 	return fmt.Sprintf("resource \"holdfast_tfe_workspace_run\" \"this\" {\n workspace_id = %q\n%s\n}\n", workspace, body)
 }
 
-// history names our runs in the workspace by their statuses, oldest first.
-func history(api *tfe.API) string {
+// block is an apply or destroy block whose runs need no person.
+func block(kind string, settings ...string) string {
+	return fmt.Sprintf("%s {\n manual_confirm = false\n %s\n}\n", kind, strings.Join(settings, "\n "))
+}
+
+func history(api *tfe.API) string { return historyOf(api, workspace) }
+
+// historyOf names our runs in a workspace by their statuses, oldest first.
+func historyOf(api *tfe.API, workspaceID string) string {
 	var names []string
-	for _, r := range api.Runs(workspace) {
+	for _, r := range api.Runs(workspaceID) {
 		switch {
 		case r.Foreign:
 		case r.Destroy:

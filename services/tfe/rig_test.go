@@ -34,7 +34,7 @@ type rig struct {
 	api    *platform.API
 	server *emulator.Server
 	token  string
-	// timeout is that of every operation.
+	// timeout is that of every operation. Empty means the default.
 	timeout string
 }
 

@@ -1,0 +1,39 @@
+package tfe
+
+import (
+	"path/filepath"
+	"testing"
+)
+
+func TestTokenInACLIConfiguration(t *testing.T) {
+	for name, c := range map[string]struct{ text, want string }{
+		"after another host's": {"credentials \"other.test\" { token = \"no\" }\ncredentials \"tfe.test\" { token = \"yes\" }", "yes"},
+		"saved on Windows":     {"\uFEFFcredentials \"TFE.test:443\" {\r\n  token = \"yes\"\r\n}\r\n", "yes"},
+		"commented out":        {"# credentials \"tfe.test\" { token = \"no\" }\n/* credentials \"tfe.test\" { token = \"no\" } */", ""},
+		"in another block":     {`host "tfe.test" { token = "no" }`, ""},
+		"JSON":                 {"\uFEFF" + `{"credentials": {"other.test": {"token": "no"}, "tfe.test": {"token": "yes"}}}`, "yes"},
+	} {
+		if got, err := tokenIn([]byte(c.text), "tfe.test"); got != c.want || err != nil {
+			t.Errorf("%s: got %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestWhichCLIConfigurationIsRead(t *testing.T) {
+	folder := t.TempDir()
+	t.Setenv("HOME", folder)
+	for want, variables := range map[string][2]string{"first": {"first", "second"}, "second": {"", "second"}, filepath.Join(folder, ".terraformrc"): {}} {
+		t.Setenv("TF_CLI_CONFIG_FILE", variables[0])
+		t.Setenv("TERRAFORM_CONFIG", variables[1])
+		if got := credentialFiles()[0]; got != want {
+			t.Errorf("with %q it is %s", variables, got)
+		}
+	}
+}
+
+func TestTokenVariableOfAHostWithAHyphen(t *testing.T) {
+	t.Setenv("TF_TOKEN_my__tfe_test", "dummy-token")
+	if token, err := cliToken("my-tfe.test"); token != "dummy-token" || err != nil {
+		t.Errorf("got %q, %v", token, err)
+	}
+}
