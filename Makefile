@@ -9,8 +9,10 @@ BINARY := .build/provider/terraform-provider-holdfast
 
 # Finds or fetches the CLI, and names it and the built provider to the command that follows.
 WITH_CLI = cli=$$(scripts/terraform-path) && TF_ACC_TERRAFORM_PATH=$$cli HOLDFAST_PROVIDER_DIR="$(CURDIR)/$(dir $(BINARY))"
+# Without micromamba the variable stays empty, and what needs the AWS provider says so.
+WITH_PEER = export HOLDFAST_PEER_PLUGINS=$${HOLDFAST_PEER_PLUGINS:-$$(scripts/conda-tool $(PEER) plugins)};
 
-.PHONY: build test demo sandbox install docs snapshot bench soak race
+.PHONY: build test demo sandbox install docs snapshot move-from-aws bench soak race
 
 build:
 	@go build -ldflags='-s -w -X main.version=$(VERSION)' -o $(BINARY) .
@@ -35,8 +37,11 @@ docs: build
 snapshot:
 	scripts/snapshot $(VERSION)
 
+move-from-aws: build
+	$(WITH_PEER) $(WITH_CLI) go test -count=1 -v -run TestMoveFromTheRealAWSProvider ./acctest
+
 bench: build
-	@$(WITH_CLI) HOLDFAST_PEER_PLUGINS=$$(scripts/conda-tool $(PEER) plugins) go run ./acctest/cmd/bench $(ARGS)
+	@$(WITH_PEER) $(WITH_CLI) go run ./acctest/cmd/bench $(ARGS)
 
 # A storm is ten sequences, two for each service.
 soak: build

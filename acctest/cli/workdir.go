@@ -14,6 +14,9 @@ import (
 // Source is the provider's source address.
 const Source = "holdfast/holdfast"
 
+// Making a certificate for each plugin start costs more than the rest of a short run.
+const noPluginTLS = "TF_DISABLE_PLUGIN_TLS=1"
+
 // Tools are the programs that a working directory runs.
 type Tools struct {
 	// Terraform is the path of terraform or tofu.
@@ -66,8 +69,7 @@ func (t Tools) NewWorkdir(dir string) (*Workdir, error) {
 	w.Env = append(Isolation(w.Home),
 		"PATH="+os.Getenv("PATH"),
 		"TF_IN_AUTOMATION=1",
-		// Making a certificate for each plugin start costs more than the rest of a short run.
-		"TF_DISABLE_PLUGIN_TLS=1",
+		noPluginTLS,
 	)
 	var overrides strings.Builder
 	for source, folder := range t.Providers {

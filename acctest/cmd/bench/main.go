@@ -34,6 +34,7 @@ type section struct {
 // Memory comes first: a child's peak starts from its parent's, which grows with the emulators.
 var sections = []section{
 	{"size", bench.size},
+	{"peer", bench.peer},
 	{"waits", bench.waits},
 	{"calls", bench.calls},
 	{"scale", bench.scale},
@@ -43,7 +44,7 @@ func main() {
 	if filepath.Base(os.Args[0]) == providerName {
 		os.Exit(meter())
 	}
-	only := flag.String("only", "size,waits,calls,scale", "the sections to run")
+	only := flag.String("only", "size,peer,waits,calls,scale", "the sections to run")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
