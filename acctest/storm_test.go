@@ -205,6 +205,9 @@ func (s *storm) take(ctx context.Context, next step) error {
 			return fmt.Errorf("%w\n%s", err, result.Output)
 		}
 		next.createFirst = nil
+		if interrupted && next.collides && s.rerun {
+			next.blocks += s.untwin()
+		}
 		s.configure(next)
 		if err := s.applyAgain(next.collides); err != nil {
 			return fmt.Errorf("%w\nafter:\n%s", err, result.Output)
@@ -214,6 +217,27 @@ func (s *storm) take(ctx context.Context, next step) error {
 		return fmt.Errorf("%w\n%s", err, result.Output)
 	}
 	return nil
+}
+
+// untwin does what the manual says about an object that is in state twice, as it is after an interrupt
+// between a replacement's adoption and its predecessor's removal. It returns any import blocks.
+func (s *storm) untwin() (blocks string) {
+	state := s.Entries()
+	for _, old := range state {
+		twinned := slices.ContainsFunc(state, func(other cli.Entry) bool {
+			return other.Type == old.Type && other.ID() == old.ID() && !other.Deposed && (old.Deposed || other.Address != old.Address)
+		})
+		renamed := !slices.ContainsFunc(s.present, func(configured *specimen) bool { return configured.address() == old.Address })
+		if !twinned || (!old.Deposed && !renamed) {
+			continue
+		}
+		s.Fails("plan").Says("in state twice")
+		s.Must("state", "rm", old.Address)
+		if s.story = append(s.story, "  state rm "+old.Address); old.Deposed {
+			blocks += fmt.Sprintf("import {\nto = %s\nid = %q\n}\n", old.Address, old.ID())
+		}
+	}
+	return blocks
 }
 
 func onlyCollisions(result cli.Result) bool {
