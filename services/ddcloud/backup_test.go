@@ -211,6 +211,13 @@ func TestBadConfigurationsAreRefusedAtPlanTime(t *testing.T) {
 	acctest.Equal(t, "calls", len(tf.Server.Calls()), 0)
 }
 
+func TestIdenticalBlocksAreOneClient(t *testing.T) {
+	t.Parallel()
+	api, tf := applied(t, ddcloud.Options{AllowTwins: true}, "Essentials", block(linux), block(linux))
+	expect(t, api, tf, "Essentials", linux)
+	tf.PlansNothing()
+}
+
 func TestSignIn(t *testing.T) {
 	t.Parallel()
 	tf := acctest.Start(t, cloud(ddcloud.Options{}), config("Essentials")).Settings()

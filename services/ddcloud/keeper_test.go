@@ -175,6 +175,28 @@ func TestFirstBackupThatEndsDuringADestroyIsKept(t *testing.T) {
 	})
 }
 
+func TestFirstBackupThatEndsWhileARemovalIsPutOffIsKept(t *testing.T) {
+	t.Parallel()
+	for name, putOff := range map[string]emulator.Fault{
+		"throttled":   emulator.Throttled,
+		"busy":        emulator.Reply(400, statusXML("ERROR", codeBusy, "")),
+		"maintenance": emulator.Reply(400, `{"responseCode": "INFRASTRUCTURE_IN_MAINTENANCE"}`),
+		"unavailable": emulator.Unavailable,
+	} {
+		t.Run(name, func(t *testing.T) {
+			onBench(t, emulated.Options{}, func(b *bench) {
+				b.Plant("s", emulated.Backup{Plan: "Essentials", Clients: []emulated.Client{{Type: "FA.Win"}}})
+				b.server.Inject(emulator.Rule{Route: "remove client", Fault: emulator.Fault{Name: name, Serve: func(e emulator.Exchange) {
+					b.Edit("s", func(found *emulated.Backup) { found.Clients[0].LastBackup = "2020-03-01T00:30:00" })
+					putOff.Serve(e)
+				}}})
+				b.fails(b.destroy(), "stored backups would be lost")
+				b.wrote("remove client")
+			})
+		})
+	}
+}
+
 func TestUpdateChecksForStoredBackupsBeforeAnyWrite(t *testing.T) {
 	t.Parallel()
 	onBench(t, emulated.Options{}, func(b *bench) {

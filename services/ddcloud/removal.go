@@ -116,6 +116,7 @@ func (k *keeper) remove(ctx context.Context, doomed backupClient) error {
 }
 
 func (k *keeper) removal(doomed backupClient) step {
+	tried := false
 	return step{
 		what:     "remove the " + doomed.String(),
 		anyState: k.dismantling,
@@ -124,6 +125,13 @@ func (k *keeper) removal(doomed backupClient) step {
 			return !listed
 		},
 		send: func(ctx context.Context) error {
+			// Throttling or maintenance may have lasted long enough for a first backup to end.
+			if tried {
+				if err := k.settle(ctx); err != nil {
+					return final(err)
+				}
+			}
+			tried = true
 			current, _ := k.seen.client(doomed.ID)
 			if err := k.protect(current); err != nil {
 				return err
