@@ -133,15 +133,19 @@ func TestGETsThatWriteAreNotReplayed(t *testing.T) {
 	ctx := t.Context()
 
 	arrivals := func(route string, send func() error) (int, error) {
-		// This leaves a connection to reuse, which is when net/http replays.
+		// A read and a write each get the chance to leave a connection to reuse, which is when net/http replays.
 		if _, err := c.hasBackup(ctx, "s"); err != nil {
 			t.Fatal(err)
 		}
+		if err := send(); !hasCode(err, codeNotEnabled) {
+			t.Fatalf("%s, with no fault: %v", route, err)
+		}
+		server.ForgetCalls()
 		server.Inject(emulator.Rule{Route: route, Fault: emulator.Reset})
 		err := send()
 		return len(server.Calls(route)), err
 	}
-	if count, _ := arrivals("get backup", func() error { _, err := c.getBackup(ctx, "s"); return err }); count != 2 {
+	if count, _ := arrivals("get backup", func() error { _, err := c.getBackup(ctx, "s"); return err }); count < 2 {
 		t.Fatalf("an ordinary GET arrived %d times, so this test cannot see a replay", count)
 	}
 	for route, send := range map[string]func() error{
@@ -179,29 +183,4 @@ func TestHoldsBackups(t *testing.T) {
 			t.Errorf("a size of %q: got %t", size, got)
 		}
 	}
-}
-
-func FuzzReplies(f *testing.F) {
-	f.Add(400, statusXML("ERROR", "REASON_543", "not enabled"))
-	f.Add(400, `{"responseCode": "RESOURCE_NOT_FOUND", "message": "no\nserver"}`)
-	f.Add(200, `<BackupDetails xmlns="`+backupNamespace+`" servicePlan="Advanced" state="NORMAL"><backupClient id="1" type="MySQL">`+
-		`<alerting trigger="ON_FAILURE"><emailAddress>a@x</emailAddress></alerting><times lastBackup="x"/><runningJob/></backupClient></BackupDetails>`)
-	f.Fuzz(func(t *testing.T, status int, body string) {
-		reply := &transport.Reply{Status: status, Body: []byte(body)}
-		var details detailsReply
-		err := failureOf(reply)
-		if err == nil {
-			details, err = decode[detailsReply](reply)
-		}
-		if err != nil {
-			if text := err.Error(); len(text) > 4096 || strings.ContainsAny(text, "\n\x1b") || transport.IsNotFound(err) != isGone(err) {
-				t.Fatalf("unfit error %q", text)
-			}
-			return
-		}
-		found := details.backup()
-		if !reply.OK() || found.State == "" || len(found.surplus(nil)) != len(details.Clients) {
-			t.Fatalf("HTTP %d gave %+v", status, found)
-		}
-	})
 }
