@@ -28,8 +28,10 @@ func planJob(_ context.Context, plan *crud.Plan[*client]) error {
 	undecided := allFields.where(func(f field) bool { return !config.GetAttr(f.argument).IsWhollyKnown() })
 	possible := slices.Concat(changes, undecided)
 	was := storedStatus(diff)
+	// HasChange also reports the change that the schema suppresses for a finished job.
+	switched := diff.HasChange("running") && (wanted.running || was != statusFinished)
 	// An apply that was cut short may have left the job starting or stopping. This one sees it through.
-	moves := possible.needStop() || diff.HasChange("running") || !config.GetAttr("running").IsKnown() ||
+	moves := possible.needStop() || switched || !config.GetAttr("running").IsKnown() ||
 		was == statusSubmitting || was == statusStopping || plan.Incomplete()
 
 	var unknown []string

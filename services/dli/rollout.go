@@ -154,8 +154,8 @@ func (r *rollout) warnOfStart(before job, resumed bool) {
 	if before.Status.failed() {
 		r.entry.Warn("The job had failed", fmt.Sprintf("Job %s is started again. It was in %s", before.ID, before.condition()))
 	}
-	// A job that has never run has no state to lose.
-	if resumed || before.Status == statusDraft || (before.Status == statusSubmitFailed && before.StartedAt == 0) {
+	// A draft has no state to lose. A job that failed to submit may have run before that.
+	if resumed || before.Status == statusDraft {
 		return
 	}
 	reason := "Set savepoint_on_update = true to carry its state across restarts."
