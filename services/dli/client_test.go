@@ -163,7 +163,7 @@ func TestEachRegionHasItsHostAndProject(t *testing.T) {
 	c := clientOn(network)
 	c.projectID = "given"
 	where := func(region string) string {
-		p, err := c.in(t.Context(), region)
+		p, err := c.in(t.Context(), region, nil)
 		if err != nil {
 			return err.Error()
 		}

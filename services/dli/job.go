@@ -165,11 +165,12 @@ func projectFor(ctx context.Context, op *operation) (*project, error) {
 	if region != op.Client.region {
 		op.ImportPrefix = region + "/"
 	}
-	p, err := op.Client.in(ctx, region)
+	var secrets argumentSecrets
+	secrets.learn(crud.Get[string](op.Data, "entrypoint_args"))
+	p, err := op.Client.in(ctx, region, secrets)
 	if err != nil {
 		return nil, err
 	}
-	p.secrets.learn(crud.Get[string](op.Data, "entrypoint_args"))
 	return p, op.Data.Set("region", region)
 }
 

@@ -2,13 +2,20 @@ package dli_test
 
 import (
 	"fmt"
+	"io"
+	"log"
+	"regexp"
 	"testing"
 
 	"github.com/holdfast/terraform-provider-holdfast/acctest"
 	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator/dli"
 )
 
-func TestMain(m *testing.M) { acctest.Main(m) }
+func TestMain(m *testing.M) {
+	// The SDK's waiter logs every poll, which would bury a failure.
+	log.SetOutput(io.Discard)
+	acctest.Main(m)
+}
 
 const address = "holdfast_dli_flinkjar_job.this"
 
@@ -78,4 +85,11 @@ func (f fixture) is(status string, starts ...bool) {
 	f.t.Helper()
 	acctest.Equal(f.t, "status", f.job().Status, status)
 	acctest.Equal(f.t, "starts", f.job().Starts, starts)
+}
+
+func (f fixture) planSays(pattern string) {
+	f.t.Helper()
+	if plan := f.PlanText(); !regexp.MustCompile(pattern).MatchString(plan) {
+		f.t.Errorf("%q is missing from the plan:\n%s", pattern, plan)
+	}
 }

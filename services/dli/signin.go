@@ -96,19 +96,19 @@ func checkRegion(region string) error {
 }
 
 // in returns the project of a region, for the use of one operation.
-func (c *client) in(ctx context.Context, region string) (*project, error) {
+func (c *client) in(ctx context.Context, region string, secrets argumentSecrets) (*project, error) {
 	if err := checkRegion(region); err != nil {
 		return nil, err
 	}
 	if region == "" && (c.endpoint == "" || c.projectID == "") {
 		return nil, errors.New("no region is set: set region on the resource or in the provider's huaweicloud block, or HW_REGION_NAME")
 	}
-	id, err := c.projectOf(ctx, region)
+	id, err := c.projectOf(ctx, region, secrets)
 	if err != nil {
 		return nil, once.Advise(transport.Errorf(transport.Refused, "finding the project of region %s: %w", region, err),
 			"Check the region's name and iam_endpoint. For the provider's own region, project_id makes this look-up needless.")
 	}
-	return &project{client: c, id: id, origin: cmp.Or(c.endpoint, c.originOf("dli", region))}, nil
+	return &project{client: c, id: id, origin: cmp.Or(c.endpoint, c.originOf("dli", region)), secrets: secrets}, nil
 }
 
 func (c *client) originOf(service, region string) string {
@@ -119,7 +119,7 @@ func (c *client) originOf(service, region string) string {
 	return "https://" + service + "." + region + "." + cmp.Or(c.cloud, domain)
 }
 
-func (c *client) projectOf(ctx context.Context, region string) (string, error) {
+func (c *client) projectOf(ctx context.Context, region string, secrets argumentSecrets) (string, error) {
 	if c.projectID != "" && (c.region == region || c.region == "") {
 		return c.projectID, nil
 	}
@@ -130,7 +130,7 @@ func (c *client) projectOf(ctx context.Context, region string) (string, error) {
 	if id, known := c.projectIDs[region]; known {
 		return id, nil
 	}
-	id, err := transport.Retry(ctx, func(ctx context.Context) (string, error) { return c.findProject(ctx, region) })
+	id, err := transport.Retry(ctx, func(ctx context.Context) (string, error) { return c.findProject(ctx, region, secrets) })
 	if err == nil {
 		c.projectIDs[region] = id
 	}
@@ -148,8 +148,8 @@ type projectList struct {
 
 func (l projectList) whole() bool { return l.Projects != nil }
 
-func (c *client) findProject(ctx context.Context, region string) (string, error) {
-	iam := &project{client: c, origin: cmp.Or(c.iamEndpoint, c.originOf("iam", region))}
+func (c *client) findProject(ctx context.Context, region string, secrets argumentSecrets) (string, error) {
+	iam := &project{client: c, origin: cmp.Or(c.iamEndpoint, c.originOf("iam", region)), secrets: secrets}
 	listed, err := fetch[projectList](ctx, iam, call{method: http.MethodGet, path: "/v3/projects", query: url.Values{"name": {region}}})
 	if err != nil {
 		return "", err
