@@ -42,7 +42,7 @@ func newTFE(options Options) (Instance, error) {
 	return Instance{
 		API:     api,
 		Type:    "holdfast_tfe_workspace_run",
-		Secrets: []string{tfe.Token, tfe.LogSecret},
+		Secrets: []string{tfe.Token},
 		Prepare: func(n int) {
 			api.AddWorkspace(tfe.Workspace{ID: homeOf(n, 0), Name: fmt.Sprintf("specimen-%d", n)})
 			api.AddWorkspace(tfe.Workspace{ID: homeOf(n, 2), Name: fmt.Sprintf("specimen-%d-moved", n)})

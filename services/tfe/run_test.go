@@ -122,9 +122,16 @@ func TestFortyWorkspacesAtOnce(t *testing.T) {
 	}
 }
 
-func TestLogURLReachesNoLog(t *testing.T) {
+func TestLogURLReachesNoLogAndNoState(t *testing.T) {
 	t.Parallel()
-	tf := acctest.Start(t, platform(tfe.Options{}, tfe.Workspace{Errors: []string{"planning"}}), config(block("apply", "retry = false")))
+	tf := acctest.Start(t, platform(tfe.Options{}, tfe.Workspace{Errors: []string{"planning"}}), config(withoutRetries))
 	// With no path for it, the log joins the output.
-	tf.Setenv("TF_LOG=TRACE").Fails("apply").Says("The subnet's range is taken.", strings.TrimPrefix(tf.Server.URL, "http://")+": HTTP 200").NeverSays(tfe.LogSecret, tfe.Token)
+	tf.Setenv("TF_LOG=TRACE")
+	logRead := strings.TrimPrefix(tf.Server.URL, "http://") + ": HTTP 200"
+	tf.Fails("apply").Says("The subnet's range is taken.", logRead).NeverSays(tfe.LogSecret, tfe.Token)
+	tf.Apply().Says(": HTTP 201").NeverSays(tfe.LogSecret, tfe.Token)
+	if stored := string(tf.Entry(address).Attributes); strings.Contains(stored, tfe.LogSecret) {
+		t.Errorf("state holds %s", stored)
+	}
+	tf.Destroy().Says(": HTTP 201").NeverSays(tfe.LogSecret, tfe.Token)
 }
