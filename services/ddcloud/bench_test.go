@@ -15,6 +15,7 @@ import (
 	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
 	emulated "github.com/holdfast/terraform-provider-holdfast/acctest/emulator/ddcloud"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 )
 
 // bench joins keepers to an emulator with no network between them, so that minutes pass in fake time.
@@ -37,7 +38,8 @@ func onBench(t *testing.T, options emulated.Options, test func(*bench)) {
 			b.server.ServeHTTP(reply, request)
 			return reply.Result(), nil
 		})
-		b.client.username, b.client.password, b.client.organization = emulated.Username, emulated.Password, ""
+		b.client.username, b.client.password = emulated.Username, emulated.Password
+		b.client.organizations = transport.Memo[string, string]{}
 		test(b)
 	})
 }

@@ -17,8 +17,7 @@ type client struct {
 	base               string
 	username, password string
 
-	identifying  transport.Mutex
-	organization string
+	organizations transport.Memo[string, string] // by username
 	// starting is held while a write is in flight: two operations that one organisation starts
 	// together can both fail, although they may run side by side.
 	starting transport.Mutex
@@ -38,7 +37,7 @@ const (
 )
 
 // fetch makes a call once.
-func fetch[T wire](ctx context.Context, c *client, call call) (T, error) {
+func fetch[T transport.Wire](ctx context.Context, c *client, call call) (T, error) {
 	var none T
 	request, err := c.request(ctx, call)
 	if err != nil {
@@ -76,24 +75,22 @@ func (c *client) request(ctx context.Context, call call) (*http.Request, error) 
 
 // serverPath is where one version of the API keeps the organisation's servers.
 func (c *client) serverPath(ctx context.Context, version string, below ...string) (string, error) {
-	if err := c.identifying.Lock(ctx); err != nil {
-		return "", err
+	organization, err := c.organizations.Get(ctx, c.username, func() (string, error) { return c.identify(ctx) })
+	if err != nil {
+		return "", fmt.Errorf("signing in: %w", err)
 	}
-	defer c.identifying.Unlock()
-	if c.organization == "" {
-		account, err := transport.Retry(ctx, func(ctx context.Context) (accountReply, error) {
-			return fetch[accountReply](ctx, c, call{path: "/oec/0.9/myaccount", accept: acceptXML})
-		})
-		if isGone(err) {
-			// It says nothing about a server, and must not drop one from state.
-			err = errors.New(err.Error())
-		}
-		if err != nil {
-			return "", fmt.Errorf("signing in: %w", err)
-		}
-		c.organization = strings.TrimSpace(account.Organization)
+	return version + transport.Path(organization, "server") + transport.Path(below...), nil
+}
+
+func (c *client) identify(ctx context.Context) (string, error) {
+	account, err := transport.Retry(ctx, func(ctx context.Context) (accountReply, error) {
+		return fetch[accountReply](ctx, c, call{path: "/oec/0.9/myaccount", accept: acceptXML})
+	})
+	if isGone(err) {
+		// It says nothing about a server, and must not drop one from state.
+		err = errors.New(err.Error())
 	}
-	return version + transport.Path(c.organization, "server") + transport.Path(below...), nil
+	return strings.TrimSpace(account.Organization), err
 }
 
 // backupCall is a call to a server's backup, or to something below it.

@@ -1,6 +1,7 @@
 package ddcloud
 
 import (
+	"context"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -18,7 +19,9 @@ import (
 func mocked(responder httpmock.Responder) *client {
 	mock := httpmock.NewMockTransport()
 	mock.RegisterNoResponder(responder)
-	return &client{web: transport.New(transport.Options{Base: mock}), base: "https://api.test", username: "user", password: "dummy-password", organization: "org"}
+	c := &client{web: transport.New(transport.Options{Base: mock}), base: "https://api.test", username: "user", password: "dummy-password"}
+	_, _ = c.organizations.Get(context.Background(), c.username, func() (string, error) { return "org", nil })
+	return c
 }
 
 func statusXML(result, code, detail string) string {
@@ -116,7 +119,7 @@ func TestErrorSorting(t *testing.T) {
 func TestMissingAccountIsNoMissingServer(t *testing.T) {
 	t.Parallel()
 	c := mocked(httpmock.NewStringResponder(400, `{"responseCode": "RESOURCE_NOT_FOUND"}`))
-	c.organization = ""
+	c.organizations = transport.Memo[string, string]{}
 	if _, err := c.getBackup(t.Context(), "s"); err == nil || transport.IsNotFound(err) || isGone(err) {
 		t.Errorf("got %v", err)
 	}

@@ -2,10 +2,8 @@ package ddcloud
 
 import (
 	"cmp"
-	"errors"
 	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -97,18 +95,11 @@ func quotable(text string) string {
 	return transport.Excerpt(installerURL.ReplaceAllString(text, "[redacted]"))
 }
 
-// hasCode reports whether the API answered with one of the codes, however err was sorted since.
+// hasCode does not believe a code that comes with a 5xx.
 func hasCode(err error, codes ...string) bool {
-	failure, found := errors.AsType[*transport.Error](err)
-	if !found {
-		return false
-	}
-	return (failure.Status < http.StatusInternalServerError && slices.Contains(codes, failure.Code)) || hasCode(failure.Err, codes...)
+	return transport.HasCode(err, codes...) && transport.Answer(err).Status < http.StatusInternalServerError
 }
 
 func isServerMissing(err error) bool { return hasCode(err, codeNoServer, codeNotFound) }
 
 func isGone(err error) bool { return isServerMissing(err) || hasCode(err, codeNotEnabled) }
-
-// final keeps the engine from trying again, or from taking the error for a passing absence.
-func final(err error) error { return transport.Errorf(transport.Refused, "%w", err) }

@@ -38,7 +38,7 @@ func FuzzErrors(f *testing.F) {
 }
 
 // decodes returns the reply if it is a T. Any other must leave the call's outcome unknown.
-func decodes[T wire](t *testing.T, body string) (T, bool) {
+func decodes[T transport.Wire](t *testing.T, body string) (T, bool) {
 	t.Helper()
 	decoded, err := decode[T](&transport.Reply{Status: 200, Body: []byte(body)})
 	if err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 )
 
@@ -56,7 +57,7 @@ func (k *keeper) await(ctx context.Context, what string, judge func(backup) wait
 			found, err := k.observe(ctx)
 			if isServerMissing(err) {
 				// A new backup may be slow to show, but its server was there all along.
-				return found, final(err)
+				return found, transport.Final(err)
 			}
 			return found, err
 		},

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/jarcoal/httpmock"
+
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 )
 
 // TestRecordedReplies reads what the real API once sent, as Apache Libcloud recorded it.
@@ -37,7 +39,7 @@ func TestRecordedReplies(t *testing.T) {
 	}
 
 	newcomer := answering(200, "oec_0_9_myaccount")
-	newcomer.organization = ""
+	newcomer.organizations = transport.Memo[string, string]{}
 	path, err := newcomer.serverPath(ctx, "")
 	check("account", path, err, "/8a8f6abc-2745-4d8a-9cbc-8dabe5a7d0e4/server")
 

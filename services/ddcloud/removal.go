@@ -128,7 +128,7 @@ func (k *keeper) removal(doomed backupClient) step {
 			// Throttling or maintenance may have lasted long enough for a first backup to end.
 			if tried {
 				if err := k.settle(ctx); err != nil {
-					return final(err)
+					return transport.Final(err)
 				}
 			}
 			tried = true
@@ -140,7 +140,7 @@ func (k *keeper) removal(doomed backupClient) step {
 			case hasCode(err, codeNoClient):
 				return nil
 			case hasCode(err, codeJob, codeBusy, codeEnabling):
-				return final(err)
+				return transport.Final(err)
 			default:
 				return err
 			}

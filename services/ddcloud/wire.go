@@ -18,7 +18,7 @@ type accountReply struct {
 	Organization string   `xml:"http://oec.api.opsource.net/schemas/directory orgId"`
 }
 
-func (a accountReply) whole() bool { return strings.TrimSpace(a.Organization) != "" }
+func (a accountReply) Whole() bool { return strings.TrimSpace(a.Organization) != "" }
 
 // statusReply answers every write, and every refused call, of version 0.9.
 type statusReply struct {
@@ -32,7 +32,7 @@ type statusReply struct {
 	} `xml:"http://oec.api.opsource.net/schemas/general additionalInformation"`
 }
 
-func (s statusReply) whole() bool { return strings.TrimSpace(s.Result) == "SUCCESS" }
+func (s statusReply) Whole() bool { return strings.TrimSpace(s.Result) == "SUCCESS" }
 
 func (s statusReply) fact(name string) string {
 	for _, fact := range s.Facts {
@@ -51,7 +51,7 @@ type detailsReply struct {
 	Clients []clientReply `xml:"http://oec.api.opsource.net/schemas/backup backupClient"`
 }
 
-func (d detailsReply) whole() bool {
+func (d detailsReply) Whole() bool {
 	for _, listed := range d.Clients {
 		if listed.ID == "" || listed.Type == "" {
 			return false
@@ -90,7 +90,7 @@ type choicesReply struct {
 	} `xml:",any"`
 }
 
-func (c choicesReply) whole() bool { return c.XMLName.Space == backupNamespace }
+func (c choicesReply) Whole() bool { return c.XMLName.Space == backupNamespace }
 
 // serverReply is from version 2, which speaks JSON or XML as the Accept header asks.
 type serverReply struct {
@@ -100,7 +100,7 @@ type serverReply struct {
 	Backup *struct{} `json:"backup" xml:"backup"`
 }
 
-func (s serverReply) whole() bool { return s.ID != "" }
+func (s serverReply) Whole() bool { return s.ID != "" }
 
 // refusalReply is an error of version 2.
 type refusalReply struct {
@@ -127,14 +127,11 @@ type clientRequest struct {
 	Alerting *alerting `xml:"alerting"`
 }
 
-// wire is a reply that can tell whether it is whole: an empty document decodes without an error.
-type wire interface{ whole() bool }
-
 // decode reads a successful reply. One that does not decode leaves the call's outcome unknown.
-func decode[T wire](reply *transport.Reply) (T, error) {
+func decode[T transport.Wire](reply *transport.Reply) (T, error) {
 	decoded, err := unmarshal[T](reply.Body)
-	if err == nil && !decoded.whole() {
-		err = errors.New("it does not hold what was asked for")
+	if err == nil && !decoded.Whole() {
+		err = transport.ErrNotWhole
 	}
 	if err != nil {
 		return decoded, reply.Garbled(errors.New(quotable(err.Error())))

@@ -75,20 +75,13 @@ func (p *project) send(ctx context.Context, call call) (*transport.Reply, error)
 	}
 }
 
-// wire is a reply that can tell whether it is whole: an empty object decodes without an error.
-type wire interface{ whole() bool }
-
-func fetch[T wire](ctx context.Context, p *project, call call) (T, error) {
+func fetch[T transport.Wire](ctx context.Context, p *project, call call) (T, error) {
 	reply, err := p.send(ctx, call)
 	if err != nil {
 		var none T
 		return none, err
 	}
-	decoded, err := transport.DecodeJSON[T](reply)
-	if err == nil && !decoded.whole() {
-		err = reply.Garbled(errors.New("it does not hold what was asked for"))
-	}
-	return decoded, err
+	return transport.DecodeWhole[T](reply)
 }
 
 // command makes a call whose reply says no more than that it was accepted.
@@ -155,9 +148,4 @@ func (p *project) failureOf(reply *transport.Reply) *transport.Error {
 		failure.Class = transport.Passing
 	}
 	return failure
-}
-
-func hasCode(err error, code string) bool {
-	failure, ok := errors.AsType[*transport.Error](err)
-	return ok && failure.Code == code
 }

@@ -2,7 +2,6 @@ package dli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -58,8 +57,8 @@ func (r *rollout) edit(ctx context.Context, changes fields) (edited bool, err er
 	r.rerun = r.rerun || changes.needStop()
 
 	changes = changes.binding(r.definition, before.Definition)
-	err = until(ctx, "the changes to read back", once.SettleBriefly, check(func() bool { return len(stayed()) == 0 }))
-	if errors.Is(err, wait.ErrStuck) {
+	shown, err := wait.Until(ctx, "the changes to read back", once.SettleBriefly, check(func() bool { return len(stayed()) == 0 }))
+	if err == nil && !shown {
 		return true, once.Advise(fmt.Errorf("the server accepted the update, but kept the old value of %s", stayed()),
 			"If it does not let that value be cleared or changed, put the value back in the configuration, or make the job anew with -replace.")
 	}

@@ -51,7 +51,7 @@ type createReply struct {
 	} `json:"job"`
 }
 
-func (r createReply) whole() bool { return r.Job.ID > 0 }
+func (r createReply) Whole() bool { return r.Job.ID > 0 }
 
 // createJob makes a draft, and starts nothing.
 func (p *project) createJob(ctx context.Context, wanted definition) (jobID, error) {
@@ -63,7 +63,7 @@ type jobReply struct {
 	Job job `json:"job_detail"`
 }
 
-func (r jobReply) whole() bool {
+func (r jobReply) Whole() bool {
 	return r.Job.ID > 0 && r.Job.Type != "" && r.Job.Status != "" && (r.Job.Definition != nil || r.Job.Type != jarJob)
 }
 
@@ -92,7 +92,7 @@ type listReply struct {
 	} `json:"job_list"`
 }
 
-func (r listReply) whole() bool {
+func (r listReply) Whole() bool {
 	return r.List != nil && !slices.ContainsFunc(r.List.Jobs, func(j listedJob) bool { return j.ID <= 0 || j.Type == "" })
 }
 

@@ -46,10 +46,9 @@ func succeeds(t testing.TB, err error) {
 
 func clientOn(network http.RoundTripper) *client {
 	return &client{
-		web:        transport.New(transport.Options{Base: network}),
-		keys:       credentials{accessKey: emulated.AccessKey, secretKey: emulated.SecretKey},
-		region:     emulated.Region,
-		projectIDs: map[string]string{},
+		web:    transport.New(transport.Options{Base: network}),
+		keys:   credentials{accessKey: emulated.AccessKey, secretKey: emulated.SecretKey},
+		region: emulated.Region,
 	}
 }
 

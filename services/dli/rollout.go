@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 )
 
@@ -141,7 +142,7 @@ func (r *rollout) start(ctx context.Context, mayResume bool) error {
 	if err == nil || errors.Is(err, once.ErrUnresolved) {
 		r.rerun = false
 	}
-	if hasCode(err, codeNoQueue) {
+	if transport.HasCode(err, codeNoQueue) {
 		return once.Advise(err, "Set queue_name, or running = false to keep the job as a draft.")
 	} else if err != nil {
 		return err

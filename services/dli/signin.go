@@ -30,8 +30,7 @@ type client struct {
 	region, projectID            string
 	cloud, endpoint, iamEndpoint string
 
-	finding    transport.Mutex
-	projectIDs map[string]string // by region
+	projectIDs transport.Memo[string, string] // by region
 }
 
 func connect(_ context.Context, settings crud.Settings) (*client, error) {
@@ -42,10 +41,9 @@ func connect(_ context.Context, settings crud.Settings) (*client, error) {
 			secretKey:     settings.Secret("secret_key", "HW_SECRET_KEY", "OS_SECRET_KEY", "HUAWEICLOUD_SDK_SK"),
 			securityToken: settings.Secret("security_token", "HW_SECURITY_TOKEN", "HUAWEICLOUD_SDK_SECURITY_TOKEN"),
 		},
-		region:     settings.String("region", "HW_REGION_NAME", "OS_REGION_NAME"),
-		projectID:  settings.String("project_id", "HW_PROJECT_ID", "OS_PROJECT_ID", "HUAWEICLOUD_SDK_PROJECT_ID"),
-		cloud:      settings.String("cloud", "HW_CLOUD"),
-		projectIDs: map[string]string{},
+		region:    settings.String("region", "HW_REGION_NAME", "OS_REGION_NAME"),
+		projectID: settings.String("project_id", "HW_PROJECT_ID", "OS_PROJECT_ID", "HUAWEICLOUD_SDK_PROJECT_ID"),
+		cloud:     settings.String("cloud", "HW_CLOUD"),
 	}
 	if c.keys.accessKey == "" || c.keys.secretKey == "" {
 		return nil, errors.New("sign-in needs both access_key and secret_key: set them in the block, or as HW_ACCESS_KEY and HW_SECRET_KEY")
@@ -62,26 +60,15 @@ func connect(_ context.Context, settings crud.Settings) (*client, error) {
 	}
 
 	var err error
-	if c.endpoint, err = baseURL(settings.String("endpoint")); err != nil {
-		return nil, fmt.Errorf("endpoint: %w", err)
+	if c.endpoint, err = settings.Address("endpoint"); err != nil {
+		return nil, err
 	}
-	if c.iamEndpoint, err = baseURL(settings.String("iam_endpoint", "HW_AUTH_URL", "OS_AUTH_URL", "HUAWEICLOUD_SDK_IAM_ENDPOINT")); err != nil {
-		return nil, fmt.Errorf("iam_endpoint: %w", err)
+	if c.iamEndpoint, err = settings.Address("iam_endpoint", "HW_AUTH_URL", "OS_AUTH_URL", "HUAWEICLOUD_SDK_IAM_ENDPOINT"); err != nil {
+		return nil, err
 	}
 	// HW_AUTH_URL names the version too. Whoever sets only endpoint expects no other host to be called.
 	c.iamEndpoint = cmp.Or(strings.TrimSuffix(c.iamEndpoint, "/v3"), c.endpoint)
 	return c, nil
-}
-
-func baseURL(address string) (string, error) {
-	if address == "" {
-		return "", nil
-	}
-	base, err := transport.BaseURL(address)
-	if err != nil {
-		return "", err
-	}
-	return base.String(), nil
 }
 
 func checkRegion(region string) error {
@@ -123,18 +110,9 @@ func (c *client) projectOf(ctx context.Context, region string, secrets argumentS
 	if c.projectID != "" && (c.region == region || c.region == "") {
 		return c.projectID, nil
 	}
-	if err := c.finding.Lock(ctx); err != nil {
-		return "", err
-	}
-	defer c.finding.Unlock()
-	if id, known := c.projectIDs[region]; known {
-		return id, nil
-	}
-	id, err := transport.Retry(ctx, func(ctx context.Context) (string, error) { return c.findProject(ctx, region, secrets) })
-	if err == nil {
-		c.projectIDs[region] = id
-	}
-	return id, err
+	return c.projectIDs.Get(ctx, region, func() (string, error) {
+		return transport.Retry(ctx, func(ctx context.Context) (string, error) { return c.findProject(ctx, region, secrets) })
+	})
 }
 
 type iamProject struct {
@@ -146,7 +124,7 @@ type projectList struct {
 	Projects []iamProject `json:"projects"`
 }
 
-func (l projectList) whole() bool { return l.Projects != nil }
+func (l projectList) Whole() bool { return l.Projects != nil }
 
 func (c *client) findProject(ctx context.Context, region string, secrets argumentSecrets) (string, error) {
 	iam := &project{client: c, origin: cmp.Or(c.iamEndpoint, c.originOf("iam", region)), secrets: secrets}

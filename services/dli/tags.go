@@ -2,7 +2,6 @@ package dli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -24,7 +23,7 @@ type tagList struct {
 }
 
 // A job without tags may be answered with no list at all.
-func (tagList) whole() bool { return true }
+func (tagList) Whole() bool { return true }
 
 func (p *project) tagsPath(id jobID) string {
 	return transport.Path("v3", p.id, "dli_flink_job", id.String(), "tags")
@@ -79,8 +78,8 @@ func (r *rollout) writeTags(ctx context.Context, verb string, tags map[string]st
 	if err != nil {
 		return r.entry.Forgive(ctx, fmt.Errorf("the request to %s failed: %w", what, err), done)
 	}
-	err = until(ctx, "the tags to read back", staleFor, done)
-	if errors.Is(err, wait.ErrStuck) {
+	shown, err := wait.Until(ctx, "the tags to read back", staleFor, done)
+	if err == nil && !shown {
 		return fmt.Errorf("the request to %s was accepted, but they do not read back as sent", what)
 	}
 	return err

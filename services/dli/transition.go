@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 )
 
@@ -49,8 +50,12 @@ func (t *transition) request(ctx context.Context, send func(context.Context) err
 		if errors.Is(err, once.ErrUnresolved) {
 			patience = staleFor
 		}
-		if hasCode(err, codeNoQueue) || until(ctx, "a sign that the refusal does not matter", patience, happened) != nil {
-			return fmt.Errorf("the request to %s failed: %w", what, err)
+		failure := fmt.Errorf("the request to %s failed: %w", what, err)
+		if transport.HasCode(err, codeNoQueue) {
+			return failure
+		}
+		if underWay, _ := wait.Until(ctx, "a sign that the refusal does not matter", patience, happened); !underWay {
+			return failure
 		}
 	}
 	t.acceptedAt = time.Now()
@@ -103,15 +108,4 @@ func (t *transition) judgeStop(seen job) wait.Verdict {
 	default:
 		return wait.Pending(name)
 	}
-}
-
-// until polls for a condition, and returns wait.ErrStuck if it has not held within the limit.
-func until(ctx context.Context, what string, limit time.Duration, holds func(context.Context) (bool, error)) error {
-	_, err := wait.For(ctx, wait.Spec[bool]{What: what, Poll: holds, Judge: func(held bool) wait.Verdict {
-		if held {
-			return wait.Done("seen")
-		}
-		return wait.Pending("not seen").AtMost(limit)
-	}})
-	return err
 }
