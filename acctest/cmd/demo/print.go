@@ -26,7 +26,7 @@ func printFaults(calls []emulator.Call) {
 // answer reads the calls up to the next write.
 func answer(faulty emulator.Call, later []emulator.Call) string {
 	next := slices.IndexFunc(later, func(call emulator.Call) bool { return call.Write || call.Name == faulty.Name })
-	repeated := next >= 0 && later[next].Name == faulty.Name
+	repeated := next >= 0 && later[next].Name == faulty.Name && later[next].URI == faulty.URI && slices.Equal(later[next].Body, faulty.Body)
 	switch looked := len(later) > 0 && next != 0; {
 	case looked && repeated:
 		return fmt.Sprintf("looked (%s), and then sent it again", later[0].Name)
