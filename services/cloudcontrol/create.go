@@ -28,6 +28,9 @@ type creation struct {
 }
 
 func newCreation(op *operation, s subject) *creation {
+	if s.region != s.defaultRegion {
+		op.ImportPrefix = s.region + "/"
+	}
 	return &creation{subject: s, op: op, name: s.kind.Name(s.desired())}
 }
 
@@ -101,7 +104,7 @@ func (c *creation) attempt(ctx context.Context, paper ticket, resent bool) (obje
 	}
 
 	if earlier != nil {
-		replayed := earlier.predates(accepted, sentAt)
+		replayed := earlier.predates(accepted, sentAt) || (!earlier.complete && c.hasSucceeded(ctx, accepted))
 		// A conflict has been seen in answer to a plain repeat, so that of a new request is ours.
 		different := write.conflicted && (replayed || !write.unanswered || !earlier.complete)
 		earlier.record(accepted)

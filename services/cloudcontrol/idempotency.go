@@ -35,6 +35,12 @@ func (c *creation) earlierRequests(ctx context.Context) (*journal, error) {
 	return c.journal(ctx)
 }
 
+// hasSucceeded is the sign of a replay where requests cannot be listed: a new one would still be running.
+func (c *creation) hasSucceeded(ctx context.Context, accepted event) bool {
+	latest, err := transport.Retry(ctx, func(ctx context.Context) (event, error) { return c.status(ctx, accepted.request) })
+	return err == nil && latest.succeeded()
+}
+
 // revisit deals with a request that was made under the key before. It is different if it asked for
 // something else than this one does.
 func (c *creation) revisit(ctx context.Context, earlier event, paper ticket, different bool) (object, error) {

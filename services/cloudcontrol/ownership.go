@@ -104,6 +104,9 @@ func (c *creation) judge(ctx context.Context, final event, paper ticket, found o
 		return broken
 	case taken && (!paper.vacant || !matches):
 		return foreign
+	// The read before the create proved nothing about any other spelling of the name.
+	case taken && final.identifier != c.name && found.identifier != c.name:
+		return foreign
 	case c.name != "" && !paper.vacant, c.kind.Contradicts(desired, found.properties), c.madeByRival(ctx, final, paper.lookedAt):
 		return foreign
 	case taken:

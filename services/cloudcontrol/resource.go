@@ -146,16 +146,22 @@ func deleteResource(ctx context.Context, op *operation) error {
 	if err != nil {
 		return err
 	}
-	return remove(ctx, op, s.handlers, identifier)
+	if err := remove(ctx, op, s.handlers, identifier); err != nil {
+		return err
+	}
+	// Settling an unfinished create has claimed the name, which its replacement needs.
+	op.Disown()
+	return nil
 }
 
 func importResource(_ context.Context, op *operation) error {
-	typeName, identifier, err := splitID(op.ID())
+	region, id := cutRegion(op.ID())
+	typeName, identifier, err := splitID(id)
 	if err != nil {
 		return err
 	}
 	op.Data.SetId(joinID(typeName, identifier))
-	return crud.Set(op.Data, crud.Values{"type_name": typeName, imported: true, mirrored: true})
+	return crud.Set(op.Data, crud.Values{"type_name": typeName, "region": region, imported: true, mirrored: true})
 }
 
 func resolveResource(ctx context.Context, op *operation) (string, error) {

@@ -136,6 +136,14 @@ func checkDocument(text string) error {
 
 func joinID(typeName, identifier string) string { return typeName + "," + identifier }
 
+// cutRegion takes the optional REGION/ off an import ID. An import does not see the configured region.
+func cutRegion(id string) (region, rest string) {
+	if region, rest, found := strings.Cut(id, "/"); found && regionForm.MatchString(region) {
+		return region, rest
+	}
+	return "", id
+}
+
 // splitID cuts at the first comma: an identifier may hold more, and a type's name none.
 func splitID(id string) (typeName, identifier string, err error) {
 	typeName, identifier, _ = strings.Cut(id, ",")

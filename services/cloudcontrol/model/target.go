@@ -64,10 +64,15 @@ func (a aim) withdraw(p place, prior, live Value) Value {
 	if _, system := p.splitTags(live); !system.isEmpty() {
 		return system
 	}
-	if live.kind == object && (p.below&(createOnly|ignored) != 0 || slices.ContainsFunc(namesIn(live), p.isSystemTagKey)) {
+	if live.kind == object && (p.holdsFixed(live) || slices.ContainsFunc(namesIn(live), p.isSystemTagKey)) {
 		return a.members(p, prior, Value{}, live).unlessEmptied(live)
 	}
 	return Value{}
+}
+
+// holdsFixed reports an object that cannot go as a whole, because part of it must stay.
+func (p place) holdsFixed(live Value) bool {
+	return p.below&(createOnly|ignored) != 0 && len(p.collect(live, func(part place) bool { return part.is(createOnly | ignored) })) > 0
 }
 
 func (a aim) members(p place, prior, desired, live Value) Value {
