@@ -37,4 +37,3 @@ func remove(ctx context.Context, op *operation, h handlers, identifier string) e
 		}
 	}
 }
-

@@ -1,0 +1,122 @@
+package model
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
+)
+
+// applied is how an object reads after a patch, by an implementation of RFC 6902 that is not ours.
+func applied(t *testing.T, kind *Type, live, patch Value) Value {
+	t.Helper()
+	if !patch.Present() {
+		return live
+	}
+	operations, err := jsonpatch.DecodePatch([]byte(patch.String()))
+	if err != nil {
+		t.Fatalf("%s: %v", patch, err)
+	}
+	result, err := operations.Apply([]byte(live.String()))
+	if err != nil {
+		t.Fatalf("%s on %s: %v", patch, live, err)
+	}
+	return kind.Readable(parsed(t, string(result)))
+}
+
+func TestValidate(t *testing.T) {
+	for _, c := range []struct{ public, secret, want string }{
+		{`{"Name": "x", "Size": 123456789012345678901234567890, "Mode": null, "Steps": [null]}`, `{}`, "[]"},
+		{`{"Steps": [{"Weight": 1.5}]}`, `{}`, "[/Steps/0/Weight: it must be of type integer, not number]"},
+		{`{"size": 1}`, `{}`, `[/size: there is no such property; the nearest is "Size"]`},
+		{`{"Mode": "fast"}`, `{}`, `[/Mode: "fast" must be written "FAST"]`},
+		{`{"Id": "mine"}`, `{}`, "[/Id: it is read-only: the service sets it]"},
+		{`{}`, `{"Mode": "fast", "Secret": "far too long"}`, "[/Mode: it must be one of FAST, SLOW /Secret: it breaks the schema's rule maxLength]"},
+	} {
+		if problems, err := testType(t).Validate(parsed(t, c.public), parsed(t, c.secret)); err != nil || fmt.Sprint(problems) != c.want {
+			t.Errorf("%s and %s: got %v, %v", c.public, c.secret, problems, err)
+		}
+	}
+}
+
+func TestASchemaCannotMakeTheProviderReadAFile(t *testing.T) {
+	kind, err := Load(fmt.Sprintf(`{"properties": {"A": {"$ref": "file://%s/other.json"}}}`, t.TempDir()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := kind.Validate(parsed(t, "{}"), Value{}); err == nil || !strings.Contains(err.Error(), "no URLLoader") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTimeoutsAreTheHandlers(t *testing.T) {
+	if create, update := testType(t).Timeout("create"), testType(t).Timeout("update"); create != 4*time.Hour || update != 2*time.Hour {
+		t.Errorf("got %s and %s", create, update)
+	}
+}
+
+func TestParseSaysWhatIsWrongWithoutQuoting(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\r\n  \"a\": hush\r\n}": "line 2, column 8", `{"hush": `: "ends too early", `{} hush`: "text follows", `["hush"]`: "must be a JSON object",
+		`{"hush": 1e999999999}`: "exponent", strings.Repeat(`{"hush":`, 101): "100 levels", "": "ends too early",
+	} {
+		if _, err := Parse(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hush") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func FuzzDocument(f *testing.F) {
+	for _, seed := range []string{`{"Tags": [{"Key": "aws:a"}, 1], "Policy": "{\"a\": [1e3]}", "Rules": {"Key": null}}`, "\uFEFF{}\r\n", `{"Steps": [[], {}]}`, "["} {
+		f.Add(seed, `{"Rules": [{"Key": "k"}], "Policy": {"a": 1}}`)
+	}
+	kind := testType(f)
+	f.Fuzz(func(t *testing.T, first, second string) {
+		a, errA := Parse(first)
+		b, errB := Parse(second)
+		if errA != nil || errB != nil {
+			return
+		}
+		if again := parsed(t, a.String()); again.String() != a.String() || !kind.Same(a, again) || kind.Same(a, b) != kind.Same(b, a) {
+			t.Errorf("%s and %s do not compare soundly", a, b)
+		}
+		_, _ = kind.Validate(a, b)
+		kind.Project(a, b)
+		applied(t, kind, b, Change{Type: kind, Prior: b, Desired: a}.Patch(b))
+	})
+}
+
+func FuzzSchema(f *testing.F) {
+	f.Add(testSchema)
+	f.Add(`{"properties": {"A": {"$ref": "#/properties/A"}, "B": {"allOf": [{"$ref": "#"}]}}, "readOnlyProperties": ["", "/", "#/x", "/properties/*"]}`)
+	f.Fuzz(func(t *testing.T, schema string) {
+		if kind, err := Load(schema); err == nil {
+			sample := parsed(t, `{"A": [{"B": 1}], "B": {"B": {"Name": "x"}}}`)
+			_, _ = kind.Validate(sample, Value{})
+			if paths := kind.Mismatches(sample, sample); len(paths) > 0 {
+				t.Errorf("a document differs from itself in %q", paths)
+			}
+			kind.Mirror(sample)
+		}
+	})
+}
+
+func FuzzPointer(f *testing.F) {
+	for _, seed := range []string{"/Tags", "/properties/Rules/*/a~1b~0", "/~", "Tags", "//"} {
+		f.Add(seed)
+	}
+	kind := testType(f)
+	f.Fuzz(func(t *testing.T, text string) {
+		pointer, err := ParsePointer(text)
+		if err != nil {
+			return
+		}
+		_ = kind.CheckPointer(pointer)
+		if !slices.Equal(splitPointer(pointer.String()), pointer) || !strings.HasSuffix(text, pointer.String()) {
+			t.Errorf("%q was read as %q", text, []string(pointer))
+		}
+	})
+}
