@@ -205,7 +205,7 @@ func (s *storm) take(ctx context.Context, next step) error {
 			return fmt.Errorf("%w\n%s", err, result.Output)
 		}
 		next.createFirst = nil
-		if interrupted && next.collides && s.rerun {
+		if interrupted && next.collides {
 			next.blocks += s.untwin()
 		}
 		s.configure(next)
@@ -220,7 +220,7 @@ func (s *storm) take(ctx context.Context, next step) error {
 }
 
 // untwin does what the manual says about an object that is in state twice, as it is after an interrupt
-// between a replacement's adoption and its predecessor's removal. It returns any import blocks.
+// between a replacement's adoption or revival and its predecessor's removal. It returns any import blocks.
 func (s *storm) untwin() (blocks string) {
 	state := s.Entries()
 	for _, old := range state {
