@@ -52,6 +52,8 @@ func TestAfterAnImportWhatWasNeverConfiguredStays(t *testing.T) {
 	s.Plant(database, existingDatabase)
 	acctest.Equal(t, "plan", s.Apply().Changes, imports)
 	s.Settled()
+	s.Config(config(database, matching+`, Storage = { Zone = "b" }`)).Plans(replaces)
+	s.Config(config(database, matching+`, Prot = 1`)).Fails("plan").Says(`the nearest is "Port"`)
 
 	acctest.Equal(t, "plan", s.Config(config(database, matching+`, Snapshot = "monday", Password = "new-password", Storage = { Size = 20 }`)).Apply().Changes, updates)
 	s.holds("/Port", "7000", "/Storage/Zone", `"a"`, "/Storage/Size", "20", "/Password", `"new-password"`, "/Rules/*/Source", `"x"`)
@@ -71,6 +73,14 @@ func TestAPropertyCanBeTakenOutOnceAnUpdateHasFollowedTheImport(t *testing.T) {
 	s.holds("/RetentionInDays", "7")
 	s.Config(config(logGroup, `LogGroupName = "app"`)).Apply()
 	s.holds("/RetentionInDays", "", "/KmsKeyId", `"arn:key"`)
+}
+
+func TestAReplacementAfterAnImportHoldsOnlyWhatIsConfigured(t *testing.T) {
+	s := start(t, options{}, config(database, `Name = "db", Storage = { Zone = "b" }`)+importing(database+",db"))
+	s.Plant(database, existingDatabase)
+	acctest.Equal(t, "plan", s.Apply().Changes, replaces)
+	s.holds("/Storage/Zone", `"b"`, "/Storage/Size", "", "/Users", "")
+	s.Settled()
 }
 
 func TestGeneratedConfigurationApplies(t *testing.T) {

@@ -80,8 +80,12 @@ func planUnknown(diff *schema.ResourceDiff, kind *model.Type) error {
 	return diff.SetNewComputed("properties")
 }
 
+// changedDocuments cannot go by HasChange, which still reports a change that was cleared or suppressed.
+// SetNew moves a key from the changed ones to the updated ones.
 func changedDocuments(diff *schema.ResourceDiff) []string {
-	return slices.DeleteFunc([]string{desiredState, sensitiveState}, func(key string) bool { return len(diff.GetChangedKeysPrefix(key)) == 0 })
+	return slices.DeleteFunc([]string{desiredState, sensitiveState}, func(key string) bool {
+		return len(diff.GetChangedKeysPrefix(key)) == 0 && !slices.Contains(diff.UpdatedKeys(), key)
+	})
 }
 
 func planChange(ctx context.Context, diff *schema.ResourceDiff, s subject) error {
@@ -109,7 +113,7 @@ func planChange(ctx context.Context, diff *schema.ResourceDiff, s subject) error
 	if len(change.Immutable(lastRead)) > 0 {
 		return planReplacement(diff)
 	}
-	if state.flag(mirrored) && diff.HasChange(desiredState) {
+	if state.flag(mirrored) && slices.Contains(changedDocuments(diff), desiredState) {
 		if err := diff.SetNew(mirrored, false); err != nil {
 			return err
 		}

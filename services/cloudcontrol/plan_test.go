@@ -98,6 +98,7 @@ func TestIgnoredPropertiesAreSetOnceAndLeftAlone(t *testing.T) {
 	s.Config(ignoring(3000, "new")).Apply()
 	s.holds("/Port", "2000", "/Rules/*/Priority", "9", "/Description", `"new"`)
 
+	s.Config(strings.Replace(ignoring(3000, "new"), `"db"`, `"other"`, 1)).Plans(replaces)
 	s.Config(config(database, `Name = "db", Port = 3000`, `ignore_properties = ["/Prot"]`)).Fails("plan").Says("/Prot", `"Port"`)
 	s.Config(config(database, `Name = "db", Port = 3000`)).Apply()
 	s.holds("/Port", "3000")
@@ -116,7 +117,7 @@ func TestUnknownValuesPutTheCheckOffUntilApply(t *testing.T) {
 		return block("network", vpc, fmt.Sprintf("CidrBlock = %q", addresses)) +
 			config(database, fmt.Sprintf(`Name = "db", %s = holdfast_cloudcontrol_resource.network.identifier`, property))
 	}
-	s := start(t, options{}, dependent("10.0.0.0/16", "Descripton"))
+	s := start(t, options{}, dependent("10.0.0.0/16", "Descriptions"))
 	s.Fails("apply").Says(`the nearest is "Description"`)
 	s.agrees(1)
 	s.Config(dependent("10.0.0.0/16", "Description")).Apply()

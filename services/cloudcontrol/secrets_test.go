@@ -14,7 +14,8 @@ func secured(password, licence string) string {
 	return config(database, `Name = "db", Storage = { Size = 10 }`, `sensitive_desired_state = var.secrets`) + fmt.Sprintf(`
 variable "secrets" {
   default = "{\"Password\": \"%s\", \"LicenceKey\": \"%s\", \"Storage\": {\"Passphrase\": \"hush-passphrase\"}}"
-}`, password, licence)
+}
+`, password, licence)
 }
 
 func TestSensitiveDesiredStateIsShownNowhere(t *testing.T) {
@@ -41,6 +42,32 @@ func TestSensitiveDesiredStateIsShownNowhere(t *testing.T) {
 			t.Errorf("a secret is in: %s", line)
 		}
 	}
+}
+
+func TestASecretFirstConfiguredAfterAnImport(t *testing.T) {
+	s := start(t, options{}, secured("hush-password-1", "hush-licence-1")+importing(database+",db"))
+	s.Plant(database, existingDatabase)
+	acctest.Equal(t, "plan", s.Apply().Changes, updates)
+	s.holds("/Password", `"hush-password-1"`, "/Storage/Passphrase", `"hush-passphrase"`, "/Storage/Zone", `"a"`, "/Port", "7000")
+	s.Settled()
+	if text := s.Config(strings.Replace(secured("hush-password-1", "hush-licence-1"), "Size = 10", "Size = 20", 1)).PlanText(); strings.Contains(text, "hush-") {
+		t.Errorf("a secret is in the plan:\n%s", text)
+	}
+	s.Apply()
+	s.holds("/Storage/Size", "20", "/Password", `"hush-password-1"`, "/LicenceKey", `"hush-licence-1"`)
+	s.Settled()
+}
+
+func TestASecretCanReplaceTheObjectAndCanBeTakenOut(t *testing.T) {
+	secret := func(properties string) string {
+		return config(database, `Name = "db"`, "sensitive_desired_state = jsonencode({ "+properties+" })")
+	}
+	s := start(t, options{}, secret(`Snapshot = "monday", LicenceKey = "licence"`))
+	s.Apply()
+	acctest.Equal(t, "plan", s.Config(secret(`Password = "password", LicenceKey = "licence"`)).Apply().Changes, replaces)
+	acctest.Equal(t, "plan", s.Config(config(database, `Name = "db"`)).Apply().Changes, updates)
+	s.holds("/Snapshot", "", "/Password", "", "/LicenceKey", "")
+	s.Settled()
 }
 
 func TestTheIdentifierCannotBeASecret(t *testing.T) {

@@ -101,15 +101,17 @@ func compile(schema Value) (*validator, error) {
 // plainSchema drops the keywords that name AWS's own meta-schema, and formats, which AWS reads more
 // loosely than the standard does.
 func plainSchema(schema Value) Value {
-	if schema.kind == object {
-		schema = mapMembers(namesIn(schema), func(name string) Value {
+	switch schema.kind {
+	case object:
+		return mapMembers(namesIn(schema), func(name string) Value {
 			if member := schema.members[name]; member.kind != text || !slices.Contains([]string{"$schema", "$id", "format"}, name) {
 				return plainSchema(member)
 			}
 			return Value{}
 		})
-	} else if schema.kind == array {
-		schema = place{}.mapChildren(schema, func(_ place, item Value) Value { return plainSchema(item) })
+	case array:
+		return place{}.mapChildren(schema, func(_ place, item Value) Value { return plainSchema(item) })
+	default:
+		return schema
 	}
-	return schema
 }
