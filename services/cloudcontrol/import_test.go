@@ -53,6 +53,7 @@ func TestAfterAnImportWhatWasNeverConfiguredStays(t *testing.T) {
 	acctest.Equal(t, "plan", s.Apply().Changes, imports)
 	s.Settled()
 	s.Config(config(database, matching+`, Storage = { Zone = "b" }`)).Plans(replaces)
+	s.Config(config(database, strings.Replace(matching, "Postgres", "MySQL", 1))).Plans(updates)
 	s.Config(config(database, matching+`, Prot = 1`)).Fails("plan").Says(`the nearest is "Port"`)
 
 	acctest.Equal(t, "plan", s.Config(config(database, matching+`, Snapshot = "monday", Password = "new-password", Storage = { Size = 20 }`)).Apply().Changes, updates)

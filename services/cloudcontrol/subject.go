@@ -122,6 +122,9 @@ func (s subject) revision(state arguments) (model.Change, model.Value, error) {
 	change := model.Change{Type: s.ignoring(), Prior: prior.desired(), Imported: state.flag(imported)}
 	if lastRead.Present() {
 		lastRead = model.Merge(lastRead, s.kind.Readable(prior.secret))
+	}
+	// An imported object's values were not made from this configuration, so they are no spelling of it.
+	if lastRead.Present() && !state.flag(mirrored) {
 		change.Type = change.Type.SettledAt(lastRead)
 	}
 	change.Desired = change.Type.KeepIgnored(prior.desired(), s.desired())

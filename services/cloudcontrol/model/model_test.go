@@ -52,6 +52,28 @@ func TestASchemaCannotMakeTheProviderReadAFile(t *testing.T) {
 	}
 }
 
+func TestANormalisedValueIsRecognisedWithoutAnEarlierRead(t *testing.T) {
+	for _, c := range []struct{ transform, desired, same, other string }{
+		{`$lowercase(A)`, "MySQL", "mysql", "mysql2"},
+		{`$join([A, "."])`, "example.com", "example.com.", "example.com.au"},
+		{`$join(["arn:.+:key/", A])`, "k1", "arn:aws:kms:r:1:key/k1", "arn:aws:kms:r:1:key/k12"},
+		{`$join([$string(A), ".*"])`, "16", "16.4", "9.16"},
+		{`'custom:' & A`, "name", "custom:name", "custom:names"},
+		{`$replace(A, '-', '_')`, "scram-sha", "scram_sha", "scram"},
+	} {
+		kind, err := Load(encoded(document{"properties": document{}, "propertyTransform": document{"/properties/A": c.transform}}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		differs := func(live string) bool {
+			return len(kind.Mismatches(parsed(t, encoded(document{"A": c.desired})), parsed(t, encoded(document{"A": live})))) > 0
+		}
+		if differs(c.same) || !differs(c.other) {
+			t.Errorf("%s: %q should pass for %q, and %q should not", c.transform, c.same, c.desired, c.other)
+		}
+	}
+}
+
 func TestTimeoutsAreTheHandlers(t *testing.T) {
 	if create, update := testType(t).Timeout("create"), testType(t).Timeout("update"); create != 4*time.Hour || update != 2*time.Hour {
 		t.Errorf("got %s and %s", create, update)

@@ -17,6 +17,9 @@ const (
 	changesCase habit = 1 << iota
 	swapsARN
 	changesEnding
+	// The last two are loose, so they are assumed only of a program that shows none of the others.
+	addsAffix
+	respells
 )
 
 var habitSigns = map[habit]*regexp.Regexp{
@@ -32,7 +35,16 @@ func habitsOf(expression string) habit {
 			habits |= candidate
 		}
 	}
-	return habits
+	switch {
+	case habits != 0:
+		return habits
+	case strings.Contains(expression, "$replace("):
+		return respells
+	case strings.Contains(expression, "$join("), strings.Contains(expression, " & "):
+		return addsAffix
+	default:
+		return 0
+	}
 }
 
 // normalised reports whether live can be taken for the service's spelling of desired.
@@ -55,7 +67,7 @@ func (p place) resembles(desired, live Value) bool {
 		return false
 	}
 	a, b := p.fold(desired.scalar), p.fold(live.scalar)
-	return a == b || (p.habits&swapsARN != 0 && (isARNOf(a, b) || isARNOf(b, a)))
+	return a == b || (p.habits&swapsARN != 0 && (isARNOf(a, b) || isARNOf(b, a))) || (p.habits&addsAffix != 0 && holdsWord(b, a))
 }
 
 func (p place) fold(value string) string {
@@ -65,7 +77,16 @@ func (p place) fold(value string) string {
 	if p.habits&changesEnding != 0 {
 		value = strings.TrimSuffix(strings.TrimSuffix(strings.TrimSpace(value), ".0"), ".")
 	}
+	if p.habits&respells != 0 {
+		value = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(value)), "-", "_")
+	}
 	return value
+}
+
+// holdsWord finds version 16 in 16.4 and name in custom:name, but not 16 in 160 or 9.16.
+func holdsWord(whole, word string) bool {
+	before, after, found := strings.Cut(whole, word)
+	return found && word != "" && (before == "" || strings.ContainsAny(before[len(before)-1:], ": ")) && (after == "" || strings.ContainsAny(after[:1], ".: \n"))
 }
 
 func isARNOf(arn, id string) bool {
