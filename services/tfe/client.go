@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -137,12 +136,10 @@ func (c *client) send(request *http.Request) (*transport.Reply, error) {
 	}
 	reply.Body = transport.TrimBOM(reply.Body)
 	if request.Method == http.MethodGet && !holdsData(reply.Body) {
-		return nil, reply.Garbled(errNoData)
+		return nil, reply.Garbled(transport.ErrNotWhole)
 	}
 	return reply, nil
 }
-
-var errNoData = errors.New("it does not hold what was asked for")
 
 // holdsData stops a stray {} or null from passing as an empty list, which would prove a run absent.
 // A page that says it is one may spell its emptiness as null.

@@ -2,7 +2,6 @@ package tfe
 
 import (
 	"encoding/json"
-	"errors"
 	"net/http"
 	"strings"
 
@@ -61,20 +60,11 @@ func explain(failure *transport.Error) error {
 func lacksConfiguration(err error) bool { return says(err, "configuration version is missing") }
 
 func says(err error, phrase string) bool {
-	failure := answerIn(err)
+	failure := transport.Answer(err)
 	return failure != nil && strings.Contains(strings.ToLower(failure.Message), phrase)
 }
 
 func hasStatus(err error, status int) bool {
-	failure := answerIn(err)
+	failure := transport.Answer(err)
 	return failure != nil && failure.Status == status
-}
-
-// answerIn finds the server's own answer, below whatever has sorted it anew.
-func answerIn(err error) *transport.Error {
-	failure, ok := errors.AsType[*transport.Error](err)
-	if ok && failure.Status == 0 {
-		return answerIn(failure.Err)
-	}
-	return failure
 }

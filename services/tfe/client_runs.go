@@ -41,7 +41,7 @@ func getWith[T any](ctx context.Context, c *client, include string, path ...stri
 }
 
 func garbled() error {
-	return (&transport.Reply{Status: http.StatusOK}).Garbled(errNoData)
+	return (&transport.Reply{Status: http.StatusOK}).Garbled(transport.ErrNotWhole)
 }
 
 // readRun is one poll: a single call.
@@ -88,7 +88,7 @@ func (c *client) createRun(ctx context.Context, options gotfe.RunCreateOptions) 
 		if err := request.Do(ctx, made); err != nil || made.ID != "" {
 			return err
 		}
-		return errNoData
+		return transport.ErrNotWhole
 	})
 }
 

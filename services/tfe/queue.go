@@ -187,5 +187,5 @@ func parseRequest(id string) (request, error) {
 			return request{nonce: parts[0], sent: time.Unix(sent, 0), ended: time.Unix(ended, 0), earlier: parts[3]}, nil
 		}
 	}
-	return request{}, once.Advise(fmt.Errorf("the provisional ID %q is damaged", id), "Remove the resource from state with `terraform state rm`, then apply again.")
+	return request{}, once.Damaged(id)
 }

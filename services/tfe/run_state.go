@@ -37,7 +37,7 @@ func readRun(ctx context.Context, op *operation) error {
 	r, err := op.Client.readRunWith(ctx, id, "plan,workspace")
 	switch {
 	case transport.IsNotFound(err) && imported:
-		return transport.Errorf(transport.Refused, "%w", err)
+		return transport.Final(err)
 	case transport.IsNotFound(err):
 		return missingRun(ctx, op, id, err)
 	case err != nil:
@@ -70,7 +70,7 @@ func readRun(ctx context.Context, op *operation) error {
 
 func notProofOfAbsence(err error) error {
 	if transport.IsNotFound(err) {
-		return transport.Errorf(transport.Refused, "%w", err)
+		return transport.Final(err)
 	}
 	return err
 }
