@@ -75,6 +75,8 @@ func (c *client) ping(ctx context.Context, token string) (float64, error) {
 
 // exchange is what became of one call. go-tfe's own errors drop the status, the reason and the cause.
 type exchange struct {
+	// ctx is kept from go-tfe, which would throw away a reply that came just before it ended.
+	ctx   context.Context
 	reply *transport.Reply
 	err   error
 }
@@ -83,8 +85,8 @@ type exchangeKey struct{}
 
 // call runs one go-tfe call, and sorts its failure.
 func (c *client) call(ctx context.Context, do func(context.Context) error) error {
-	var made exchange
-	err := contained(context.WithValue(ctx, exchangeKey{}, &made), do)
+	made := exchange{ctx: ctx}
+	err := contained(context.WithValue(context.WithoutCancel(ctx), exchangeKey{}, &made), do)
 	switch {
 	case err == nil:
 		return nil
@@ -92,8 +94,6 @@ func (c *client) call(ctx context.Context, do func(context.Context) error) error
 		return made.err
 	case made.reply != nil:
 		return made.reply.Garbled(err)
-	case ctx.Err() != nil:
-		return transport.Errorf(transport.Passing, "%w before the request was sent", context.Cause(ctx))
 	default:
 		return err
 	}
@@ -117,7 +117,7 @@ func (c *client) RoundTrip(request *http.Request) (*http.Response, error) {
 		// This is go-tfe's own ping, which could be neither interrupted nor repeated. Ours has been sent.
 		return &http.Response{StatusCode: http.StatusNoContent, Header: http.Header{}, Body: http.NoBody, Request: request}, nil
 	}
-	if made.reply, made.err = c.send(request); made.err != nil {
+	if made.reply, made.err = c.send(request.WithContext(made.ctx)); made.err != nil {
 		return nil, made.err
 	}
 	return &http.Response{StatusCode: made.reply.Status, Header: made.reply.Header, Body: io.NopCloser(bytes.NewReader(made.reply.Body)), Request: request}, nil

@@ -1,6 +1,7 @@
 package tfe
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -172,3 +173,28 @@ func TestLogHostGetsNoToken(t *testing.T) {
 		t.Errorf("got %q, %v", log, err)
 	}
 }
+
+func TestReplyThatBeatsAnInterruptCounts(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	c, _ := mocked(t)
+	c.web = &http.Client{Transport: roundTripper(func(*http.Request) (*http.Response, error) {
+		defer interrupt()
+		return httpmock.NewStringResponse(http.StatusCreated, `{"data": {"type": "runs", "id": "run-1", "attributes": {"status": "pending"}}}`), nil
+	})}
+	if made, err := c.createRun(ctx, recipe{workspaceID: home}.request(marker{})); err != nil || made.ID != "run-1" {
+		t.Errorf("got %+v, %v", made, err)
+	}
+}
+
+func TestNothingIsSentAfterAnInterrupt(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	c, mock := mocked(t)
+	interrupt()
+	if _, err := c.createRun(ctx, recipe{workspaceID: home}.request(marker{})); transport.ClassOf(err) != transport.Passing || mock.GetTotalCallCount() != 0 {
+		t.Errorf("%d calls ended in %v", mock.GetTotalCallCount(), err)
+	}
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }

@@ -37,7 +37,7 @@ func (d *driver) failure(ctx context.Context, r *run, retries int) error {
 	if r.Status != gotfe.RunErrored {
 		return once.Advise(fmt.Errorf("run %s ended as %s", r.ID, r.Status), "Only a run that errors is retried. "+link)
 	}
-	ctx, cancel := context.WithTimeout(ctx, logTimeout)
+	ctx, cancel := transport.Within(ctx, logTimeout)
 	defer cancel()
 
 	phase, where, address := d.failedPhase(ctx, r)

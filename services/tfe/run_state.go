@@ -77,7 +77,7 @@ func notProofOfAbsence(err error) error {
 
 // addCounts leaves zeros if the plan cannot be read, which is no reason to fail a run.
 func addCounts(ctx context.Context, c *client, r *run, values crud.Values) {
-	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	ctx, cancel := transport.Within(ctx, lookupTimeout)
 	defer cancel()
 	plan, err := c.planOf(ctx, r)
 	if err != nil {

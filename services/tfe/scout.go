@@ -46,7 +46,7 @@ func (s *scout) look(ctx context.Context, r *run) error {
 	}
 	s.next = now.Add(min(max(shortestLookupGap, now.Sub(s.since)/2), longestLookupGap))
 
-	brief, cancel := context.WithTimeout(ctx, lookupTimeout)
+	brief, cancel := transport.Within(ctx, lookupTimeout)
 	defer cancel()
 	switch {
 	case r.Status == gotfe.RunPending:

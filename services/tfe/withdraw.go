@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 )
 
@@ -19,7 +20,7 @@ func (d *driver) giveUp(ctx context.Context, r *run, confirmed bool, cause error
 	if !confirmed && !r.confirmed() && r.ID != d.found {
 		patient, done := once.Outlive(ctx)
 		defer done()
-		patient, cancel := context.WithTimeout(patient, withdrawLimit)
+		patient, cancel := transport.Within(patient, withdrawLimit)
 		defer cancel()
 
 		var err error

@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -81,6 +82,11 @@ func (b *Backoff) outOfPatience(patience time.Duration) bool {
 		b.patientSince = time.Now()
 	}
 	return time.Since(b.patientSince) >= patience
+}
+
+// Within bounds a side errand. Unlike a plain time-out, it ends with a cause that is fit for an error.
+func Within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, limit, fmt.Errorf("gave up after %s", limit))
 }
 
 // Sleep pauses for the duration, or returns the cause with which ctx ended.
