@@ -21,12 +21,10 @@ type client struct {
 	registry      *cloudformation.Client
 	defaultRegion string
 
-	types    memo[typeSource, *model.Type]
-	journals memo[string, *journal]
+	types    transport.Memo[typeSource, *model.Type]
+	journals transport.Memo[string, *journal]
 	// plannedKeys holds the idempotency keys that this run has planned with.
 	plannedKeys sync.Map
-	// deleted holds the region and ID of each object that this run has deleted.
-	deleted sync.Map
 }
 
 func newClient(base aws.Config) *client {
@@ -149,7 +147,7 @@ func (h handlers) loadType(ctx context.Context, given string) (*model.Type, erro
 	if given == "" {
 		source = typeSource{region: h.region, typeName: h.typeName, version: h.version}
 	}
-	return h.types.get(ctx, source, func() (loaded *model.Type, err error) {
+	return h.types.Get(ctx, source, func() (loaded *model.Type, err error) {
 		if given == "" {
 			if given, err = transport.Retry(ctx, h.describeType); err != nil {
 				return nil, fmt.Errorf("fetching the schema of %s: %w", h.typeName, adviseOnSchema(err))

@@ -47,7 +47,7 @@ func (c *creation) run(ctx context.Context) (object, error) {
 			return found, failure
 		case errors.Is(failure, errSpent) && generation < maxGenerations:
 			generation++
-		case hasCode(failure, concurrentOperation):
+		case transport.HasCode(failure, concurrentOperation):
 			if err = c.makeWay(ctx, &backoff, failure); err == nil {
 				existing, paper, err = c.look(ctx)
 			}
@@ -96,7 +96,7 @@ func (c *creation) attempt(ctx context.Context, paper ticket, resent bool) (obje
 	case errors.Is(err, once.ErrUnresolved):
 		c.op.Data.SetId(paper.id())
 		return object{}, err
-	case hasCode(err, "AlreadyExistsException"):
+	case transport.HasCode(err, "AlreadyExistsException"):
 		return c.conclude(ctx, alreadyExists(err), ticket{})
 	case err != nil:
 		c.op.Disown()

@@ -21,10 +21,10 @@ func remove(ctx context.Context, op *operation, h handlers, identifier string) e
 	for {
 		final, err := h.perform(ctx, "delete "+op.ID(), func(ctx context.Context, token string) (event, error) { return h.delete(ctx, identifier, token) })
 		switch {
-		case hasCode(err, concurrentOperation):
+		case transport.HasCode(err, concurrentOperation):
 			err = h.makeWay(ctx, &backoff, err)
-		case hasCode(err, "ResourceNotFoundException"), err == nil && (final.succeeded() || final.failedWith(types.HandlerErrorCodeNotFound)):
-			h.deleted.Store(h.region+" "+op.ID(), true)
+		case transport.HasCode(err, "ResourceNotFoundException"), err == nil && (final.succeeded() || final.failedWith(types.HandlerErrorCodeNotFound)):
+			op.NoteDeleted()
 			return nil
 		case err != nil:
 		case final.retriable():

@@ -111,16 +111,6 @@ func sorted(ctx context.Context, err error) error {
 
 func garbled(reason string) error { return new(transport.Reply).Garbled(errors.New(reason)) }
 
-// hasCode reports whether a call failed with one of the API's codes.
-func hasCode(err error, codes ...string) bool {
-	for ; err != nil; err = errors.Unwrap(err) {
-		if failure, ok := err.(*transport.Error); ok && slices.Contains(codes, failure.Code) { //nolint:errorlint // the outermost may have no code
-			return true
-		}
-	}
-	return false
-}
-
 var requestTokenInText = regexp.MustCompile(`with RequestToken ([-A-Za-z0-9+/=]+)`)
 
 // requestNamedIn is the other request that a refusal names, if it does.
@@ -133,9 +123,9 @@ func requestNamedIn(refusal error) string {
 
 func adviseOnSchema(err error) error {
 	switch {
-	case hasCode(err, "TypeNotFoundException"):
+	case transport.HasCode(err, "TypeNotFoundException"):
 		return once.Advise(err, "Check the spelling and letter case of type_name, and that the type is available, or activated, in this region.")
-	case hasCode(err, "AccessDenied", "AccessDeniedException"):
+	case transport.HasCode(err, "AccessDenied", "AccessDeniedException"):
 		return once.Advise(err, "Allow cloudformation:DescribeType, or give the type's schema in the schema argument.")
 	default:
 		return err

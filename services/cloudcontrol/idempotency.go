@@ -91,7 +91,7 @@ func (c *creation) survivor(ctx context.Context, earlier event, paper ticket) (o
 		other.typeName, other.version = earlier.typeName, ""
 	}
 	surelyUndone, probablyUndone := requests.undone(earlier)
-	_, justDeleted := c.deleted.Load(c.region + " " + joinID(other.typeName, earlier.identifier))
+	justDeleted := c.op.Deleted(joinID(other.typeName, earlier.identifier))
 	justSeenVacant := paper.vacant && other.typeName == c.typeName && earlier.identifier == c.name
 	if earlier.identifier == "" || earlier.failedWith(types.HandlerErrorCodeAlreadyExists) || surelyUndone || justDeleted || justSeenVacant {
 		return object{}, errSpent
@@ -103,7 +103,7 @@ func (c *creation) survivor(ctx context.Context, earlier event, paper ticket) (o
 		limits.absence = once.SettleFully
 	}
 	found, err := other.read(ctx, earlier.identifier, limits)
-	if transport.IsNotFound(err) || (!earlier.succeeded() && (hasCode(err, handlerRefusals...) || hasCode(err, "ValidationException"))) {
+	if transport.IsNotFound(err) || (!earlier.succeeded() && (transport.HasCode(err, handlerRefusals...) || transport.HasCode(err, "ValidationException"))) {
 		return object{}, errSpent
 	}
 	return found, err

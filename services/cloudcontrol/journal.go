@@ -32,7 +32,7 @@ type journal struct {
 
 // journal lists the region's requests once for the process.
 func (h handlers) journal(ctx context.Context) (*journal, error) {
-	return h.journals.get(ctx, h.region, func() (*journal, error) {
+	return h.journals.Get(ctx, h.region, func() (*journal, error) {
 		listed, complete := h.history(ctx)
 		earlier := &journal{complete: complete, requests: map[string]bool{}, deletedAt: map[string]time.Time{}}
 		for _, entry := range listed {
@@ -43,7 +43,7 @@ func (h handlers) journal(ctx context.Context) (*journal, error) {
 }
 
 func (h handlers) history(ctx context.Context) (listed []event, complete bool) {
-	ctx, cancel := context.WithTimeout(ctx, listingLimit)
+	ctx, cancel := transport.Within(ctx, listingLimit)
 	defer cancel()
 	listed, err := h.requests(ctx)
 	if err != nil {

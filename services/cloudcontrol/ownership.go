@@ -63,7 +63,7 @@ func (c *creation) inspect(ctx context.Context, final event, paper ticket) (left
 		return leftover{standing: judged, object: found, failure: final.failure()}, context.Cause(ctx)
 	case transport.IsNotFound(err):
 		return leftover{failure: final.failure()}, nil
-	case hasCode(err, handlerRefusals...), hasCode(err, "ValidationException"), c.name != "" && !paper.vacant && ctx.Err() == nil:
+	case transport.HasCode(err, handlerRefusals...), transport.HasCode(err, "ValidationException"), c.name != "" && !paper.vacant && ctx.Err() == nil:
 		// In state, an identifier that cannot be read would break every later plan.
 		return leftover{failure: once.Advise(final.failure(), fmt.Sprintf(
 			"%s cannot be read either, so most likely it is no valid identifier and nothing was made: %s\n\nCheck its parts, for instance for an ID where an ARN belongs. "+

@@ -39,10 +39,10 @@ func (r *request) submit(ctx context.Context) (event, error) {
 		accepted, last = r.send(ctx)
 		switch {
 		case last == nil:
-		case hasCode(last, tokenConflict) && requestNamedIn(last) != "":
+		case transport.HasCode(last, tokenConflict) && requestNamedIn(last) != "":
 			accepted, r.conflicted = event{request: requestNamedIn(last)}, true
 			return nil
-		case hasCode(last, concurrentOperation) && r.unanswered:
+		case transport.HasCode(last, concurrentOperation) && r.unanswered:
 			// The other operation may be our own earlier copy, which only the same token can find.
 			return transport.Errorf(transport.Passing, "%w", last)
 		case transport.ClassOf(last) == transport.Unknown || transport.ClassOf(last) == transport.Unusable:
@@ -53,7 +53,7 @@ func (r *request) submit(ctx context.Context) (event, error) {
 	switch {
 	case err == nil:
 		return accepted, nil
-	case hasCode(last, requestRefusals...):
+	case transport.HasCode(last, requestRefusals...):
 		return event{}, last
 	case r.unanswered && !errors.Is(err, once.ErrUnresolved):
 		return event{}, fmt.Errorf("%w: %w", once.ErrUnresolved, err)
@@ -135,7 +135,7 @@ func (h handlers) read(ctx context.Context, identifier string, limits patience) 
 			switch waited := time.Since(started); {
 			case transport.IsNotFound(last.err) && waited < limits.absence:
 				return wait.Pending("not visible")
-			case hasCode(last.err, handlerRefusals...) && waited < limits.refusal:
+			case transport.HasCode(last.err, handlerRefusals...) && waited < limits.refusal:
 				return wait.Pending("not readable: " + last.err.Error())
 			default:
 				return wait.Done("answered")
@@ -149,21 +149,10 @@ func (h handlers) read(ctx context.Context, identifier string, limits patience) 
 }
 
 // readUntil gives reads a moment to catch up with a write, and reports whether they did.
-func (h handlers) readUntil(ctx context.Context, identifier string, shows func(object) bool) (object, bool, error) {
-	last, err := wait.For(ctx, wait.Spec[object]{
-		What: "the change to show",
-		Poll: func(ctx context.Context) (object, error) {
-			return h.read(ctx, identifier, patience{absence: once.SettleFully, refusal: once.ShowsWithin})
-		},
-		Judge: func(found object) wait.Verdict {
-			if shows(found) {
-				return wait.Done("as configured")
-			}
-			return wait.Pending("not as configured").AtMost(once.SettleBriefly)
-		},
+func (h handlers) readUntil(ctx context.Context, identifier string, shows func(object) bool) (last object, shown bool, err error) {
+	shown, err = wait.Until(ctx, "the change to show", once.SettleBriefly, func(ctx context.Context) (_ bool, err error) {
+		last, err = h.read(ctx, identifier, patience{absence: once.SettleFully, refusal: once.ShowsWithin})
+		return err == nil && shows(last), err
 	})
-	if errors.Is(err, wait.ErrStuck) {
-		return last, false, nil
-	}
-	return last, err == nil, err
+	return last, shown, err
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/holdfast/terraform-provider-holdfast/services/cloudcontrol/model"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/crud"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 )
 
 const resourceType = "holdfast_cloudcontrol_resource"
@@ -68,7 +69,7 @@ func readResource(ctx context.Context, op *operation) error {
 		return err
 	}
 	found, err := s.read(ctx, identifier, patience{refusal: once.SettleFully})
-	if hasCode(err, handlerRefusals...) {
+	if transport.HasCode(err, handlerRefusals...) {
 		return once.Advise(err, "The type's read handler keeps failing. If the object is gone or never existed, remove it with `terraform state rm`.")
 	}
 	if err != nil {

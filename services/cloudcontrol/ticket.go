@@ -1,7 +1,6 @@
 package cloudcontrol
 
 import (
-	"fmt"
 	"net/url"
 	"strconv"
 	"time"
@@ -39,7 +38,7 @@ func parseTicket(id string) (ticket, error) {
 	fields, queryErr := url.ParseQuery(clue)
 	at, timeErr := strconv.ParseInt(fields.Get("at"), 10, 64)
 	if queryErr != nil || timeErr != nil || (fields.Get("token") == "" && fields.Get("request") == "") {
-		return ticket{}, once.Advise(fmt.Errorf("the provisional ID %q is damaged", id), "Remove the resource from state with `terraform state rm`, then apply again.")
+		return ticket{}, once.Damaged(id)
 	}
 	return ticket{
 		token: fields.Get("token"), request: fields.Get("request"), identifier: fields.Get("identifier"),

@@ -30,9 +30,9 @@ func converge(ctx context.Context, op *operation, s subject, identifier string, 
 
 		final, err := s.perform(ctx, "update "+op.ID(), func(ctx context.Context, token string) (event, error) { return s.update(ctx, identifier, patch, token) })
 		switch {
-		case hasCode(err, concurrentOperation):
+		case transport.HasCode(err, concurrentOperation):
 			err = s.makeWay(ctx, &backoff, err)
-		case hasCode(err, "NotUpdatableException"):
+		case transport.HasCode(err, "NotUpdatableException"):
 			err = once.Advise(err, replaceAdvice)
 		case err != nil:
 		case final.succeeded():
