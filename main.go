@@ -28,6 +28,7 @@ func main() {
 	}
 	if !*debug {
 		surviveSIGTERM()
+		silenceUnreadLogs()
 	}
 	plugin.Serve(&plugin.ServeOpts{
 		Debug:            *debug,
@@ -50,4 +51,17 @@ func surviveSIGTERM() {
 		}
 		os.Exit(1)
 	}()
+}
+
+// silenceUnreadLogs spares the SDK its trace of every request, which it writes, and Terraform parses
+// and drops, even when no log was asked for.
+func silenceUnreadLogs() {
+	if os.Getenv("TF_LOG")+os.Getenv("TF_LOG_PROVIDER") != "" {
+		return
+	}
+	for _, level := range []string{"TF_LOG_SDK", "TF_LOG_SDK_PROTO", "TF_LOG_SDK_HELPER_SCHEMA"} {
+		if os.Getenv(level) == "" {
+			_ = os.Setenv(level, "OFF") // fails only for a malformed name
+		}
+	}
 }
