@@ -14,7 +14,7 @@ import (
 	"github.com/holdfast/terraform-provider-holdfast/acctest/cli"
 )
 
-const peerRounds = 5
+const peerRounds = 9
 
 // contender is one provider with one applied resource, and what its plans cost.
 type contender struct {

@@ -41,7 +41,7 @@ func (c client) send(ctx context.Context, method, path, body string) (reply stor
 	if err != nil {
 		return reply, err
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK && response.StatusCode != http.StatusNotFound {
 		return reply, fmt.Errorf("HTTP %d", response.StatusCode)
 	}
