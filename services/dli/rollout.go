@@ -123,7 +123,7 @@ func (r *rollout) stop(ctx context.Context) error {
 			return err
 		}
 	}
-	t := &transition{verb: "stop", before: r.job, read: r.read}
+	t := &transition{verb: "stop", before: r.job, read: r.read, settle: once.SettleBriefly}
 	send := func(ctx context.Context) error { return r.project.stopJob(ctx, r.job.ID, r.savepoint) }
 	if err := t.request(ctx, send, t.stopUnderWay); err != nil {
 		if r.job.Status == statusStopFailed {
@@ -136,7 +136,8 @@ func (r *rollout) stop(ctx context.Context) error {
 
 // start runs the job, from its savepoint if it has one and may use it.
 func (r *rollout) start(ctx context.Context, mayResume bool) error {
-	t := &transition{verb: "start", before: r.job, read: r.read}
+	// A short job may be over while reads are still stale, and a second request would then run it again.
+	t := &transition{verb: "start", before: r.job, read: r.read, settle: staleFor}
 	resume := mayResume && r.job.HasSavepoint
 	err := t.request(ctx, func(ctx context.Context) error { return r.project.runJob(ctx, r.job.ID, resume) }, t.startUnderWay)
 	if err == nil || errors.Is(err, once.ErrUnresolved) {

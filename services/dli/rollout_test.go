@@ -188,6 +188,25 @@ func TestLostRunOfAJobThatFinishesAtOnceIsNotRepeated(t *testing.T) {
 	})
 }
 
+func TestLostRunOfAShortJobIsNotRepeatedBehindStaleReads(t *testing.T) {
+	inFakeTime(t, emulated.Options{StaleTime: 18 * time.Second, StartTime: time.Second}, emulated.Draft, func(t *testing.T, r *rig) {
+		r.edit(func(job *emulated.Job) { job.NextStart = steps(emulated.Finished) })
+		r.Inject(emulator.Rule{Route: "run job", Fault: emulator.GatewayTimeout})
+		succeeds(t, r.roll(keepRunning()))
+		r.wrote("run job")
+		r.ends(emulated.Finished, "Old", false)
+	})
+}
+
+func TestRunThatNeverArrivedIsRepeatedOnceReadsCannotBeStale(t *testing.T) {
+	inFakeTime(t, emulated.Options{}, emulated.Draft, func(t *testing.T, r *rig) {
+		r.Inject(emulator.Rule{Route: "run job", Fault: emulator.Unavailable})
+		succeeds(t, r.roll(keepRunning()))
+		r.ends(emulated.Running, "Old", false)
+		r.tookUnder(staleFor + 3*time.Second)
+	})
+}
+
 func TestUpdateThatNeverGoesThroughDoesNotKeepTheJobStopped(t *testing.T) {
 	inFakeTime(t, emulated.Options{}, emulated.Running, func(t *testing.T, r *rig) {
 		r.Inject(emulator.Rule{Route: "update job", Times: emulator.Always, Fault: emulator.Unavailable})

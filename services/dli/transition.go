@@ -21,6 +21,8 @@ type transition struct {
 	verb   string
 	before job
 	read   func(context.Context) (job, error)
+	// settle is how long a request that got no answer must leave no trace before it is repeated.
+	settle time.Duration
 	// moved is set once a read has differed from before, and so cannot have been stale.
 	moved      bool
 	acceptedAt time.Time
@@ -44,11 +46,11 @@ func (t *transition) request(ctx context.Context, send func(context.Context) err
 		seen, err := t.poll(ctx)
 		return err == nil && underWay(seen), err
 	}
-	if err := once.Do(ctx, once.Write{What: what, Send: send, Happened: happened}); err != nil {
+	if err := once.Do(ctx, once.Write{What: what, Send: send, Happened: happened, Settle: t.settle}); err != nil {
 		// A job that is on its way already is refused under no known code, so its status decides.
 		patience := once.SettleBriefly
 		if errors.Is(err, once.ErrUnresolved) {
-			patience = staleFor
+			patience = max(patience, staleFor-t.settle)
 		}
 		failure := fmt.Errorf("the request to %s failed: %w", what, err)
 		if transport.HasCode(err, codeNoQueue) {
