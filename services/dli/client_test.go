@@ -118,6 +118,19 @@ func TestJobIsReadInEveryShape(t *testing.T) {
 	}
 }
 
+func TestUnsetValueOfAnyTypeMayReadAsEmptyText(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		found, err := answering(200, `{"is_success":"true","job_detail":{"job_id":9007199254740993,"job_type":"flink_jar_job","status":"job_init",
+			"name":"orders","desc":"","start_time":"","has_savepoint":"","job_config":{"dependency_jars":"","dependency_files":[""],"tm_slot_num":"",
+			"resume_max_num":"","log_enabled":"","resource_config":{"max_slot":"","jobmanager_resource_spec":{"cpu":0.5,"memory":""}}}}}`).getJob(t.Context(), 9007199254740993)
+		succeeds(t, err)
+		same(t, "definition", *found.Definition, definition{
+			headline: headline{Name: new("orders")}, DependencyFiles: &[]string{""}, Sizing: &resourceConfig{JobManager: resourceSpec{CPU: 0.5}},
+		})
+	})
+}
+
 func TestListingThatIsNotCompleteProvesNothing(t *testing.T) {
 	t.Parallel()
 	page := func(total string, ids ...string) string {

@@ -1,7 +1,9 @@
 package dli
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -32,6 +34,37 @@ type job struct {
 	HasSavepoint bool   `json:"has_savepoint"`
 	headline
 	Definition *definition `json:"job_config"`
+}
+
+// UnmarshalJSON allows for an unset number, flag, list or object that reads as "" in place of null.
+func (j *job) UnmarshalJSON(raw []byte) error {
+	type plain job
+	if json.Unmarshal(raw, (*plain)(j)) == nil {
+		return nil
+	}
+	var members map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	if err := decoder.Decode(&members); err != nil {
+		return err
+	}
+	dropBlanks(members)
+	raw, err := json.Marshal(members)
+	if err != nil {
+		return err
+	}
+	*j = job{}
+	return json.Unmarshal(raw, (*plain)(j))
+}
+
+func dropBlanks(members map[string]any) {
+	for name, value := range members {
+		if nested, isObject := value.(map[string]any); isObject {
+			dropBlanks(nested)
+		} else if value == "" {
+			delete(members, name)
+		}
+	}
 }
 
 // listedJob is a job as a listing returns it.
