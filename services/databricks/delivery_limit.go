@@ -58,6 +58,14 @@ func (g *limitGuard) explain(ctx context.Context, failure error) error {
 		return d.Status != statusEnabled || d.LogType != g.subject.LogType || d.ID == g.subject.ID
 	})
 
+	// A listing may still show as enabled what has just been disabled, such as a replacement's predecessor.
+	_, suspects := limitHolders(g.subject, others)
+	for _, suspect := range suspects {
+		if now, err := g.op.Client.getDelivery(ctx, suspect.Account, suspect.ID); err == nil && now.Status == statusDisabled {
+			others = slices.DeleteFunc(others, func(d delivery) bool { return d.ID == suspect.ID })
+		}
+	}
+
 	if scope, holders := limitHolders(g.subject, others); len(holders) > 0 {
 		return once.Advise(
 			transport.Errorf(transport.Refused, "%s is at the limit of %d enabled %s deliveries: %w", scope, enabledLimit, g.subject.LogType, failure),
