@@ -80,12 +80,23 @@ func (k companion[T]) delete(ctx context.Context, op *operation) error {
 	if err != nil {
 		return err
 	}
+	accepted := false
 	return once.Delete(ctx, op.Entry,
 		func(ctx context.Context) error {
 			_, err := op.Client.send(ctx, call{method: http.MethodDelete, account: account, path: []string{k.route, id}})
+			accepted = err == nil
 			return err
 		},
-		func(ctx context.Context) (T, error) { return k.getStored(ctx, op) })
+		func(ctx context.Context) (T, error) {
+			found, err := k.getStored(ctx, op)
+			// A wrong account or route answers the delete and the read with 404 alike, but has no listing.
+			if transport.IsNotFound(err) && !accepted {
+				if _, listErr := k.list(ctx, op.Client, account); listErr != nil {
+					return found, transport.Final(listErr)
+				}
+			}
+			return found, err
+		})
 }
 
 func (k companion[T]) key(_ context.Context, op *operation) (string, error) {

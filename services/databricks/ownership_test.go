@@ -171,3 +171,14 @@ func TestUnknownSettingsAskNobody(t *testing.T) {
 	tf.Plans(map[string]string{"terraform_data.host": "create"})
 	acctest.Equal(t, "calls", len(tf.Server.Calls()), 0)
 }
+
+func TestDestroyDoesNotTakeAWrongRouteForAbsence(t *testing.T) {
+	t.Parallel()
+	tf := acctest.Start(t, account(databricks.Options{}), storageConfig(""))
+	tf.Apply()
+	id := tf.Entry(storage).ID()
+
+	tf.Server.Inject(emulator.Rule{Times: emulator.Always, Fault: emulator.Reply(404, `{"message": "no such route"}`)})
+	tf.Fails("destroy", "-refresh=false").Says("no such route")
+	acctest.Equal(t, "ID in state", tf.Entry(storage).ID(), id)
+}
