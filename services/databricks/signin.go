@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"unicode"
 
 	"github.com/databricks/databricks-sdk-go/config"
 
@@ -45,6 +46,11 @@ func connect(_ context.Context, settings crud.Settings) (*client, error) {
 	case authOAuth:
 		c.sign = newServicePrincipal(web, c.origin, resolved.ClientID, resolved.ClientSecret).sign
 		return c, nil
+	case authToken:
+		// net/http would refuse such a header in a way that looks like trouble on the network.
+		if strings.ContainsFunc(resolved.Token, unicode.IsControl) {
+			return nil, errors.New("token must be one line of text, with no control characters")
+		}
 	case authBasic:
 		settings.Warn("Databricks has retired sign-in with a username and password",
 			"It ended on 2024-07-10, so expect it to be refused. Use an OAuth service principal: set client_id and client_secret.")

@@ -34,6 +34,7 @@ func TestSignIn(t *testing.T) {
 		"no host":         {failure: "no host is set"},
 		"no account":      {block: "host = \"$URL\"\ntoken = \"$TOKEN\"", failure: "no account is named"},
 		"unknown profile": {block: `profile = "absent"`, file: "[ci]\n" + profile, failure: "absent"},
+		"wrapped token":   {block: where + "token = \"wrong-token\\nsecond-line\"", failure: "token must be one line"},
 		"wrong token":     {block: where + "token = \"wrong-token\"", failure: "HTTP 401"},
 		"wrong secret":    {block: where + "client_id = \"$ID\"\nclient_secret = \"wrong-secret\"", failure: "invalid_client"},
 	} {
