@@ -49,6 +49,15 @@ func (d dice) database(storage document) string {
 	})
 }
 
+// step takes one property of next into prior. In a larger change, the others would hide that it went unnoticed.
+func (d dice) step(prior, next string) string {
+	var from, to map[string]json.RawMessage
+	_, _ = json.Unmarshal([]byte(prior), &from), json.Unmarshal([]byte(next), &to) // both were encoded here
+	name := slices.Sorted(maps.Keys(to))[d.IntN(len(to))]
+	from[name] = to[name]
+	return encoded(from)
+}
+
 func encoded(value any) string {
 	text, _ := json.Marshal(value) // only plain values are given
 	return string(text)
@@ -109,8 +118,12 @@ func TestAPatchedObjectIsWhatACreateWouldHaveMade(t *testing.T) {
 		prior := parsed(t, d.database(storage))
 		api.Plant(h.typeName, prior.String())
 
-		for range 5 {
-			desired := parsed(t, d.database(storage))
+		for round := range 10 {
+			next := d.database(storage)
+			if round >= 5 {
+				next = d.step(prior.String(), next)
+			}
+			desired := parsed(t, next)
 			live, err := h.get(t.Context(), "db")
 			if err != nil {
 				t.Fatal(err)

@@ -172,3 +172,17 @@ func TestDesiredStateAsPeopleSaveIt(t *testing.T) {
 	s.Settled()
 	s.File("db.json", document(next+",")).Fails("plan").Says("not valid JSON at line 5")
 }
+
+func TestANormalisedPropertyCanBeAddedAndPutBack(t *testing.T) {
+	s := start(t, options{}, config(database, `Name = "db"`))
+	s.Apply()
+	s.Config(config(database, `Name = "db", Engine = "MySQL"`))
+	s.ends(update, ending{Code: "InternalFailure"})
+	s.Fails("apply").Says("InternalFailure")
+	s.Apply()
+	s.holds("/Engine", `"mysql"`)
+	s.Edit(database, "db", `{"Engine": null}`)
+	s.Apply()
+	s.holds("/Engine", `"mysql"`)
+	s.Settled()
+}

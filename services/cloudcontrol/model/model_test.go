@@ -142,3 +142,25 @@ func FuzzPointer(f *testing.F) {
 		}
 	})
 }
+
+func TestANormalisedPropertyThatTheObjectLacksIsAChange(t *testing.T) {
+	kind, err := Load(`{
+	  "properties": {}, "handlers": {"update": {}}, "createOnlyProperties": ["/properties/Key"],
+	  "propertyTransform": {"/properties/Key": "$lowercase(Key)", "/properties/Backup/Day": "$lowercase(Day)", "/properties/Zones/*": "$lowercase(Zones)"}
+	}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	live := parsed(t, `{"Name": "db"}`)
+	adding := func(desired string) Change {
+		return Change{Type: kind.SettledAt(live), Prior: live, Desired: Merge(live, parsed(t, desired))}
+	}
+	for _, desired := range []string{`{"Backup": {"Day": "Mon"}}`, `{"Zones": ["A"]}`} {
+		if change := adding(desired); !change.Patch(live).Present() || change.ShowsIn(live) {
+			t.Errorf("%s counts as done before it was sent", desired)
+		}
+	}
+	if paths := adding(`{"Key": "K"}`).Immutable(live); fmt.Sprint(paths) != "[/Key]" {
+		t.Errorf("replaced for %q", paths)
+	}
+}

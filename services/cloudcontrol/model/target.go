@@ -26,7 +26,9 @@ func (a aim) target(p place, prior, desired, live Value) Value {
 		return a.withdraw(p, prior, live)
 	case p.is(ignored) && (a == visible || p.below&writeOnly == 0 || desired.isScalar()):
 		return live
-	case a == visible && p.covers(desired, live) && (p.same(prior, desired) || (!live.Present() && !p.switchesOn(desired))):
+	case a == visible && p.covers(desired, live) && p.same(prior, desired):
+		return live
+	case a == visible && !live.Present() && p.showsNothing(desired) && !p.switchesOn(desired):
 		return live
 	case p.is(transformed) && live.Present() && p.keepsSpelling(prior, desired, live):
 		return live
@@ -37,6 +39,14 @@ func (a aim) target(p place, prior, desired, live Value) Value {
 	default:
 		return desired
 	}
+}
+
+// showsNothing reports a value that a read may leave out altogether. What the object held earlier
+// is no guide to that, since it was not made from this value.
+func (p place) showsNothing(desired Value) bool {
+	unsettled := *p.of
+	unsettled.settled, p.of = nil, &unsettled
+	return p.covers(desired, Value{})
 }
 
 // switchesOn reports an empty object that is worth sending when it is new: some, such as a firewall
