@@ -164,3 +164,16 @@ func TestANormalisedPropertyThatTheObjectLacksIsAChange(t *testing.T) {
 		t.Errorf("replaced for %q", paths)
 	}
 }
+
+func TestElementsWithCreateOnlyMembersAreNotMixedUp(t *testing.T) {
+	kind, err := Load(`{"properties": {"Parts": {"type": "array"}}, "handlers": {"update": {}}, "createOnlyProperties": ["/properties/Parts/*/Type"]}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	live := parsed(t, `{"Parts": [{"Type": "a", "Size": 1}, {"Type": "b", "Size": 2}]}`)
+	swapped := parsed(t, `{"Parts": [{"Type": "b", "Size": 2}, {"Type": "a", "Size": 1}]}`)
+	patch := Change{Type: kind, Prior: live, Desired: swapped}.Patch(live)
+	if got := applied(t, kind, live, patch); got.String() != swapped.String() {
+		t.Errorf("%s gives %s", patch, got)
+	}
+}

@@ -54,7 +54,19 @@ func (p place) patchedByIndex(from, to Value) bool {
 	notObject := func(item Value) bool { return item.kind != object }
 	return p.below&(readOnly|createOnly) != 0 && !p.unordered() && !p.item(unpaired).is(writeOnly) &&
 		from.kind == array && to.kind == array && len(from.items) == len(to.items) &&
-		!slices.ContainsFunc(from.items, notObject) && !slices.ContainsFunc(to.items, notObject)
+		!slices.ContainsFunc(from.items, notObject) && !slices.ContainsFunc(to.items, notObject) && !p.movesCreateOnly(from, to)
+}
+
+// movesCreateOnly reports elements that change places. Patched by index, each would keep the
+// create-only values of the one that was there.
+func (p place) movesCreateOnly(from, to Value) bool {
+	fixed := func(part place) bool { return part.is(createOnly) && !part.is(readOnly|writeOnly) }
+	for i, item := range to.items {
+		if at := p.item(i); len(p.of.root().differing(at.collect(from.items[i], fixed), at.collect(item, fixed), true)) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // restate sets one property to the value that it has. A write-only value is taken out by leaving it
