@@ -186,3 +186,11 @@ func TestANormalisedPropertyCanBeAddedAndPutBack(t *testing.T) {
 	s.holds("/Engine", `"mysql"`)
 	s.Settled()
 }
+
+func TestARetriableFailureOfAnUpdateThatWasMadeIsAWarning(t *testing.T) {
+	s := start(t, options{}, logs(7))
+	s.Apply()
+	s.ends(update, ending{Code: "ServiceInternalError", Applied: true})
+	s.Config(logs(30)).Apply().Warns(forgiven)
+	s.called(update, 1)
+}

@@ -15,6 +15,7 @@ import (
 // converge patches the object until the change is made. Each patch is built against a fresh read.
 func converge(ctx context.Context, op *operation, s subject, identifier string, change model.Change) (object, error) {
 	var backoff transport.Backoff
+	var retried error
 	for {
 		current, err := s.read(ctx, identifier, patience{absence: op.Lag(), refusal: once.ShowsWithin})
 		if err != nil {
@@ -24,7 +25,11 @@ func converge(ctx context.Context, op *operation, s subject, identifier string, 
 			return object{}, immutableError(paths)
 		}
 		patch := change.Patch(current.properties)
-		if !patch.Present() {
+		switch {
+		case patch.Present():
+		case retried != nil:
+			return current, op.Forgive(ctx, retried, func(context.Context) (bool, error) { return true, nil })
+		default:
 			return current, nil
 		}
 
@@ -39,7 +44,8 @@ func converge(ctx context.Context, op *operation, s subject, identifier string, 
 			updated, _, err := s.readUntil(ctx, identifier, func(found object) bool { return len(s.unlike(found)) == 0 })
 			return updated, err
 		case final.retriable():
-			err = backoff.Pause(ctx, final.failure())
+			retried = final.failure()
+			err = backoff.Pause(ctx, retried)
 		default:
 			return checkFailedUpdate(ctx, op, s.handlers, identifier, change, final)
 		}
