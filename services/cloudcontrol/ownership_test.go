@@ -194,3 +194,12 @@ func TestAFailedDeleteIsCheckedAgainstTheObject(t *testing.T) {
 	s.Destroy().Warns(forgiven)
 	s.agrees(0)
 }
+
+func TestSpaceAtTheEndOfANameIsPartOfIt(t *testing.T) {
+	s := start(t, options{}, config(database, `Name = "db "`))
+	s.Plant(database, `{"Name": "db"}`)
+	s.Apply()
+	s.Destroy()
+	acctest.Equal(t, "ours", s.Stored(database, "db ", "/Name"), "")
+	acctest.Equal(t, "the other", s.Stored(database, "db", "/Name"), `"db"`)
+}

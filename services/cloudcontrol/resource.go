@@ -2,6 +2,7 @@ package cloudcontrol
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -161,7 +162,7 @@ func importResource(_ context.Context, op *operation) error {
 	if err != nil {
 		return err
 	}
-	op.Data.SetId(joinID(typeName, identifier))
+	op.Data.SetId(joinID(typeName, strings.TrimSpace(identifier)))
 	return crud.Set(op.Data, crud.Values{"type_name": typeName, "region": region, imported: true, mirrored: true})
 }
 

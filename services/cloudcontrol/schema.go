@@ -145,10 +145,11 @@ func cutRegion(id string) (region, rest string) {
 }
 
 // splitID cuts at the first comma: an identifier may hold more, and a type's name none.
+// Space round the identifier stays, since without it the name may be another object's.
 func splitID(id string) (typeName, identifier string, err error) {
 	typeName, identifier, _ = strings.Cut(id, ",")
-	typeName, identifier = strings.TrimSpace(typeName), strings.TrimSpace(identifier)
-	if checkTypeName(typeName) != nil || identifier == "" {
+	typeName = strings.TrimSpace(typeName)
+	if checkTypeName(typeName) != nil || strings.TrimSpace(identifier) == "" {
 		return "", "", errors.New("the ID must be TYPE,IDENTIFIER, such as AWS::Logs::LogGroup,/app/web")
 	}
 	return typeName, identifier, nil
