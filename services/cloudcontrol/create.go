@@ -10,6 +10,7 @@ import (
 	"github.com/holdfast/terraform-provider-holdfast/services/cloudcontrol/model"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 )
 
 // How long a read before the create may fail before the create goes ahead without its answer.
@@ -71,7 +72,15 @@ func (c *creation) look(ctx context.Context) (*object, ticket, error) {
 	if c.name == "" {
 		return nil, paper, nil
 	}
-	found, err := c.read(ctx, c.name, patience{refusal: once.SettleBriefly, fault: lookLimit})
+	var found object
+	var err error
+	// Reads may go on showing the object that this one replaces.
+	if _, waitErr := wait.Until(ctx, "the deleted object to go", once.SettleFully, func(ctx context.Context) (bool, error) {
+		found, err = c.read(ctx, c.name, patience{refusal: once.SettleBriefly, fault: lookLimit})
+		return err != nil || !c.op.Deleted(joinID(c.typeName, found.identifier)), nil
+	}); waitErr != nil {
+		err = waitErr
+	}
 	switch {
 	case err == nil:
 		return &found, paper, nil

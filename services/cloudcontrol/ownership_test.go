@@ -203,3 +203,13 @@ func TestSpaceAtTheEndOfANameIsPartOfIt(t *testing.T) {
 	acctest.Equal(t, "ours", s.Stored(database, "db ", "/Name"), "")
 	acctest.Equal(t, "the other", s.Stored(database, "db", "/Name"), `"db"`)
 }
+
+func TestAReplacementIsNotMisledByAReadThatStillShowsTheOldObject(t *testing.T) {
+	s := start(t, options{}, logs(7))
+	s.Apply()
+	s.Server.Inject(emulator.Rule{Route: get, Fault: emulator.Fault{Name: "stale", Serve: func(e emulator.Exchange) {
+		_, _ = fmt.Fprintf(e.Writer, `{"ResourceDescription": {"Identifier": "app", "Properties": %q}}`, logsJSON(7))
+	}}})
+	s.Apply("-refresh=false", "-replace="+this)
+	s.agrees(1)
+}
