@@ -185,3 +185,13 @@ func FuzzErrorBody(f *testing.F) {
 		}
 	})
 }
+
+func TestARivalIsSeenWhereTimesAreWholeSeconds(t *testing.T) {
+	h, _ := mocked(httpmock.NewStringResponder(200, `{"ResourceRequestStatusSummaries": [{"TypeName": "Holdfast::Sandbox::Database",
+	  "Identifier": "db", "RequestToken": "rival", "Operation": "CREATE", "OperationStatus": "SUCCESS", "EventTime": 1700000000}]}`))
+	for lookedAt, want := range map[int64]bool{1700000000400: true, 1700000001000: false} {
+		if got := h.madeByRival(t.Context(), event{request: "ours", identifier: "db"}, time.UnixMilli(lookedAt)); got != want {
+			t.Errorf("after a look at %d: got %t", lookedAt, got)
+		}
+	}
+}

@@ -79,6 +79,8 @@ func (j *journal) undone(create event) (surely, probably bool) {
 
 // madeByRival reports whether another request has created the object since the given time.
 func (h handlers) madeByRival(ctx context.Context, ours event, since time.Time) bool {
+	// The service may give its times in whole seconds.
+	since = since.Truncate(time.Second)
 	listed, _ := h.history(ctx)
 	listed = slices.DeleteFunc(listed, func(other event) bool {
 		return other.request == ours.request || !other.succeeded() || other.typeName != h.typeName || other.identifier != ours.identifier
