@@ -74,3 +74,22 @@ func TestTheIdentifierCannotBeASecret(t *testing.T) {
 	s := start(t, options{}, config(database, "", `sensitive_desired_state = jsonencode({ Name = "db" })`))
 	s.Fails("plan").Says("/Name is part of the identifier")
 }
+
+func TestAFailedUpdateLeavesNoPlaceholderThatIsActedOn(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ secret, ignore, password string }{
+		"as a reason to replace": {`Snapshot = "monday"`, "[]", ""},
+		"as a value to send":     {`Password = "old-password"`, `["/Password"]`, `"old-password"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := start(t, options{}, importing(database+",db")+
+				config(database, `Name = "db", Port = 7001`, "sensitive_desired_state = jsonencode({ "+c.secret+" })", "ignore_properties = "+c.ignore))
+			s.Plant(database, existingDatabase)
+			s.ends(update, ending{Code: "AccessDenied"})
+			s.Fails("apply").Says("AccessDenied")
+			acctest.Equal(t, "plan", s.Apply().Changes, updates)
+			s.holds("/Port", "7001", "/Password", c.password)
+			s.Settled()
+		})
+	}
+}

@@ -85,10 +85,12 @@ func objectValues(op *operation, s subject, found object) crud.Values {
 }
 
 // keepSecretPaths records, after a failed update, the paths at which it may have put new secrets.
+// It skips those where a placeholder would later be sent, or be a reason to replace the object.
 func keepSecretPaths(op *operation, s subject, failure error) error {
 	prior, err := before(op.Data).documents()
-	if err != nil || once.IsProvisional(op.ID()) || len(model.Except(s.secret, prior.secret).Paths()) == 0 {
+	secret := s.ignoring().Revisable(s.secret)
+	if err != nil || once.IsProvisional(op.ID()) || len(model.Except(secret, prior.secret).Paths()) == 0 {
 		return failure
 	}
-	return errors.Join(failure, op.Keep(crud.Values{sensitiveState: model.Merge(s.secret.Placeholders(unknownSecret), prior.secret).String()}))
+	return errors.Join(failure, op.Keep(crud.Values{sensitiveState: model.Merge(secret.Placeholders(unknownSecret), prior.secret).String()}))
 }

@@ -127,3 +127,9 @@ func (t *Type) HasWriteOnly(document Value) bool {
 
 // Readable is a document without its write-only values.
 func (t *Type) Readable(document Value) Value { return t.root().without(document, writeOnly) }
+
+// Revisable is a document without the write-only values that stay as they were first configured.
+func (t *Type) Revisable(document Value) Value {
+	root := t.root()
+	return root.without(root.without(document, writeOnly|createOnly), writeOnly|ignored)
+}
