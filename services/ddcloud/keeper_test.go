@@ -243,3 +243,17 @@ func TestWaitsAddLittleToTheOperations(t *testing.T) {
 	}
 	t.Logf("%s for %s of operations", took, own)
 }
+
+func TestUnsupportedSystemHasNoBackup(t *testing.T) {
+	t.Parallel()
+	onBench(t, emulated.Options{}, func(b *bench) {
+		b.Refuse("s", 554)
+		b.server.Inject(emulator.Rule{Route: "enable backup", Fault: emulator.GatewayTimeout})
+		k, g, entry := b.keeper(), goal{plan: "Essentials"}, newEntry()
+		b.fails(k.enable(b.ctx, entry, g), "cannot back up this server's operating system")
+		if id, err := k.creation(g).Resolve(b.ctx, entry); id != "" || err != nil {
+			b.t.Errorf("the unanswered enable resolves to %q, %v", id, err)
+		}
+		b.succeeds(b.destroy())
+	})
+}
