@@ -49,14 +49,21 @@ func (k *keeper) observe(ctx context.Context) (backup, error) {
 }
 
 func (k *keeper) await(ctx context.Context, what string, judge func(backup) wait.Verdict) error {
+	var seenAt time.Time
 	_, err := wait.For(ctx, wait.Spec[backup]{
 		What:    what,
 		Absence: k.lag,
 		Judge:   judge,
 		Poll: func(ctx context.Context) (backup, error) {
 			found, err := k.observe(ctx)
-			if isServerMissing(err) {
+			switch {
+			case err == nil:
+				seenAt = time.Now()
+			case isServerMissing(err):
 				// A new backup may be slow to show, but its server was there all along.
+				return found, transport.Final(err)
+			case isGone(err) && k.lag > 0 && !seenAt.IsZero() && time.Since(seenAt) >= once.SettleFully:
+				// It has shown already, so it was taken away or rolled back.
 				return found, transport.Final(err)
 			}
 			return found, err

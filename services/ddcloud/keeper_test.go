@@ -257,3 +257,15 @@ func TestUnsupportedSystemHasNoBackup(t *testing.T) {
 		b.succeeds(b.destroy())
 	})
 }
+
+func TestEnableThatIsRolledBackFailsSoon(t *testing.T) {
+	t.Parallel()
+	onBench(t, emulated.Options{Operation: time.Minute, WithholdWhileEnabling: true}, func(b *bench) {
+		time.AfterFunc(5*time.Second, func() { b.Disable("s") })
+		started := time.Now()
+		b.fails(b.create("Essentials"), "REASON_543")
+		if took := time.Since(started); took > 30*time.Second {
+			b.t.Errorf("it took %s", took)
+		}
+	})
+}
