@@ -73,6 +73,9 @@ func readBackup(ctx context.Context, op *operation) error {
 func updateBackup(ctx context.Context, op *operation) error {
 	k := keeperOf(op)
 	err := k.settle(ctx)
+	if err := k.checkAsset(); err != nil {
+		return err
+	}
 	if err == nil {
 		err = k.converge(ctx, goalOf(op.Data))
 	}
@@ -100,8 +103,10 @@ func resolveBackup(ctx context.Context, op *operation) (string, error) {
 }
 
 func keeperOf(op *operation) *keeper {
+	asset, _ := op.Data.GetChange("asset_id")
 	return &keeper{
 		api:    op.Client,
+		asset:  asset.(string),
 		server: crud.Get[string](op.Data, "server"),
 		force:  crud.Get[bool](op.Data, "force_destroy"),
 		wayOut: wayOutOfUpdate,

@@ -23,6 +23,8 @@ type keeper struct {
 	wayOut string
 	// lag is how long the backup may go unseen before it counts as gone.
 	lag time.Duration
+	// asset, if set, is the asset ID that the plan was made for.
+	asset string
 
 	// seen is the latest that is known of the backup, which is what state should hold.
 	seen backup
@@ -80,6 +82,15 @@ func (k *keeper) settle(ctx context.Context) error {
 		}
 		return wait.Done(found.State)
 	})
+}
+
+// checkAsset keeps writes from a backup that no plan has shown, and that may be someone else's.
+func (k *keeper) checkAsset() error {
+	if k.asset == "" || k.seen.AssetID == "" || k.seen.AssetID == k.asset {
+		return nil
+	}
+	return once.Advise(fmt.Errorf("backup was enabled anew outside Terraform since the last refresh: its asset ID changed from %s to %s", k.asset, quotable(k.seen.AssetID)),
+		"It was left as it is. If it is someone else's now, remove the resource from state. Otherwise plan again, with a refresh.")
 }
 
 // beforeWrite notes a failed state that is there already.

@@ -144,3 +144,13 @@ func TestSecondClientOfOneType(t *testing.T) {
 	expect(t, api, tf, "Essentials", stored(linux, "7 Year"))
 	acctest.Equal(t, "clients lost", api.Lost(), 0)
 }
+
+func TestBackupEnabledAnewAfterThePlanIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	api, tf := applied(t, ddcloud.Options{}, "Essentials", block(linux))
+	api.Plant(web, ddcloud.Backup{Plan: "Enterprise", Clients: []ddcloud.Client{postgres}})
+	tf.Fails("destroy", "-refresh=false").Says("enabled anew")
+	tf.Config(config("Advanced", block(linux))).Fails("apply", "-refresh=false").Says("enabled anew")
+	tf.Fails("destroy", "-refresh=false").Says("enabled anew")
+	wrote(t, tf)
+}

@@ -65,6 +65,9 @@ func (k *keeper) dismantleOnce(ctx context.Context, entry *once.Entry) error {
 	if err := k.settle(ctx); err != nil {
 		return err
 	}
+	if err := k.checkAsset(); err != nil {
+		return err
+	}
 	if err := k.protect(k.seen.Clients...); err != nil {
 		return err
 	}
