@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -198,3 +199,15 @@ func TestNothingIsSentAfterAnInterrupt(t *testing.T) {
 type roundTripper func(*http.Request) (*http.Response, error)
 
 func (f roundTripper) RoundTrip(request *http.Request) (*http.Response, error) { return f(request) }
+
+func TestLogThatRepeatsItselfIsReadToItsEnd(t *testing.T) {
+	c, mock := mocked(t)
+	text := "\x02" + strings.Repeat("waiting\n", 100) + "the reason\x03"
+	mock.RegisterResponder(http.MethodGet, "https://logs.invalid/v1/signed", func(request *http.Request) (*http.Response, error) {
+		offset, err := strconv.Atoi(request.URL.Query().Get("offset"))
+		return httpmock.NewStringResponse(http.StatusOK, text[offset:min(offset+64, len(text))]), err
+	})
+	if log, err := c.readLogEnd(t.Context(), "https://logs.invalid/v1/signed"); string(log) != text || err != nil {
+		t.Errorf("got %q, %v", log, err)
+	}
+}

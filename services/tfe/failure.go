@@ -77,18 +77,21 @@ func (c *client) readLogEnd(ctx context.Context, address string) ([]byte, error)
 	}
 	transport.Conceal(address, target.Path)
 
-	var end, previous []byte
+	var first, end []byte
 	offset := 0
 	for range mostLogChunks {
 		chunk, err := transport.Retry(ctx, func(ctx context.Context) ([]byte, error) { return c.readLogChunk(ctx, *target, offset) })
 		if err != nil {
 			return nil, err
 		}
-		// The same text again comes from a server that ignores the offset.
-		if len(chunk) == 0 || bytes.Equal(chunk, previous) {
+		// The beginning again comes from a server that ignores the offset.
+		if len(chunk) == 0 || bytes.Equal(chunk, first) {
 			return end, nil
 		}
-		end, previous, offset = append(end, chunk...), chunk, offset+len(chunk)
+		if offset == 0 {
+			first = chunk
+		}
+		end, offset = append(end, chunk...), offset+len(chunk)
 		if end = slices.Clone(end[max(0, len(end)-keptLogBytes):]); chunk[len(chunk)-1] == endOfText {
 			return end, nil
 		}
