@@ -51,7 +51,8 @@ func (d *driver) look(ctx context.Context) error {
 
 // start takes over the run that a killed provider left, or else queues one, and records it.
 func (d *driver) start(ctx context.Context) (*run, error) {
-	if d.weConfirm() && denied(d.workspace.Rights.Apply) {
+	// The platform confirms a run only for a creator who could. One who may not even queue it is told by the server.
+	if rights := d.workspace.Rights; !d.manualConfirm && denied(rights.Apply) && (d.wait || !denied(rights.Queue)) {
 		return nil, once.Advise(fmt.Errorf("the token lacks the right to apply runs in workspace %s", d.workspace.Name),
 			"No run was queued, since one that can be neither confirmed nor discarded would block the workspace. "+
 				"Use a user or team token with that right, as an organization token cannot have it, or set manual_confirm = true.")

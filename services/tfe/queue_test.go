@@ -193,3 +193,12 @@ func TestListsThatOthersHaveUsedUpAreWaitedFor(t *testing.T) {
 		})
 	}
 }
+
+func TestRunThatThePlatformWouldNotConfirmIsNotQueued(t *testing.T) {
+	play(t, slow, platform.Workspace{}, func(r *rig) {
+		r.token = platform.PlannerToken
+		r.start().create(both(values{"wait_for_run": false})).fails("lacks the right to apply").storesNothing()
+		r.ran("")
+		r.start().create(both(values{"wait_for_run": false, "manual_confirm": true})).succeeds()
+	})
+}
