@@ -118,20 +118,27 @@ func (d *driver) follow(ctx context.Context, r *run) (*run, error) {
 	scout := &scout{driver: d}
 	var confirmFrom time.Time
 	var accepted bool
+	var refusals int
 	for !r.final() {
 		var err error
 		r, err = d.watch(ctx, r, "to finish", scout.look, func(seen *run) wait.Verdict {
 			if !seen.confirmable() {
-				confirmFrom, accepted = time.Time{}, false
+				confirmFrom, accepted, refusals = time.Time{}, false, 0
 			}
 			if seen.final() || (seen.confirmable() && d.weConfirm() && !time.Now().Before(confirmFrom)) {
 				return wait.Done(string(seen.Status))
+			}
+			if refusals > 0 {
+				return wait.Pending(describe(seen, "but the API refused to confirm it"))
 			}
 			return wait.Pending(scout.describe(seen))
 		})
 		if err == nil && !r.final() {
 			accepted, err = d.act(ctx, "confirm", r.ID, d.client.confirmRun, func(now *run) bool { return !now.confirmable() })
-			confirmFrom = time.Now().Add(pauseAfter(accepted))
+			confirmFrom = time.Now().Add(min(pauseAfter(accepted)*time.Duration(refusals+1), actionLag))
+			if refusals++; accepted {
+				refusals = 0
+			}
 		}
 		if err != nil {
 			return d.giveUp(ctx, r, accepted, err)

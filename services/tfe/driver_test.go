@@ -193,3 +193,13 @@ func TestOtherServersAndTokensWork(t *testing.T) {
 		})
 	}
 }
+
+func TestConfirmationThatKeepsBeingRefusedIsSentRarely(t *testing.T) {
+	play(t, slow, platform.Workspace{}, func(r *rig) {
+		r.server.Inject(emulator.Rule{Route: "confirm run", Times: emulator.Always, Fault: emulator.Reply(http.StatusConflict, `{"errors":[{"title":"transition not allowed"}]}`)})
+		r.start().create(both(nil)).fails("timed out", "the API refused to confirm it")
+		if sent := len(r.server.Calls("confirm run")); sent > 100 {
+			r.Errorf("%d confirmations in twenty minutes", sent)
+		}
+	})
+}
