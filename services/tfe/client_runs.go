@@ -28,6 +28,13 @@ func get[T any](ctx context.Context, c *client, query url.Values, path ...string
 	return model, c.call(ctx, func(ctx context.Context) error { return request.Do(ctx, model) })
 }
 
+// getOptional gives up soon, since a server that lacks the route may answer with a lasting 5xx.
+func getOptional[T any](ctx context.Context, c *client, path ...string) (*T, error) {
+	ctx, cancel := transport.Within(ctx, 2*lookupTimeout)
+	defer cancel()
+	return transport.Retry(ctx, func(ctx context.Context) (*T, error) { return get[T](ctx, c, nil, path...) })
+}
+
 // getWith asks for related objects in the same call. A server may refuse or ignore that.
 func getWith[T any](ctx context.Context, c *client, include string, path ...string) (*T, error) {
 	if !c.includesRefused.Load() {

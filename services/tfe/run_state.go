@@ -31,7 +31,7 @@ func storedRunID(op *operation) string {
 func readRun(ctx context.Context, op *operation) error {
 	id := storedRunID(op)
 	if id == "" {
-		return nil
+		return learnOrganization(ctx, op)
 	}
 	imported := prior(op, "workspace_id") == ""
 	r, err := op.Client.readRunWith(ctx, id, "plan,workspace")
@@ -66,6 +66,18 @@ func readRun(ctx context.Context, op *operation) error {
 		addCounts(ctx, op.Client, r, values)
 	}
 	return crud.Set(op.Data, values)
+}
+
+// learnOrganization serves a resource with no run that was moved in, or got its destroy block later.
+// Without the name, a destroy could never tell that the workspace is gone.
+func learnOrganization(ctx context.Context, op *operation) error {
+	if _, armed := recipeOf(op.Data, destroyRun); !armed || prior(op, "organization") != "" {
+		return nil
+	}
+	if home, err := getOptional[workspaceName](ctx, op.Client, "workspaces", prior(op, "workspace_id")); err == nil {
+		return op.Data.Set("organization", home.Organization.name())
+	}
+	return nil
 }
 
 func notProofOfAbsence(err error) error {
@@ -110,16 +122,12 @@ func workspaceIsGone(ctx context.Context, op *operation) bool {
 	if name == "" {
 		return false
 	}
-	org, err := transport.Retry(ctx, func(ctx context.Context) (*organization, error) {
-		return get[organization](ctx, op.Client, nil, "organizations", name)
-	})
+	org, err := getOptional[organization](ctx, op.Client, "organizations", name)
 	if err == nil && org.Rights.CreateWorkspace != nil {
 		return *org.Rights.CreateWorkspace
 	}
 	// A token that is confined to some workspaces is not shown the organization's capacity.
-	_, err = transport.Retry(ctx, func(ctx context.Context) (*gotfe.Capacity, error) {
-		return get[gotfe.Capacity](ctx, op.Client, nil, "organizations", name, "capacity")
-	})
+	_, err = getOptional[gotfe.Capacity](ctx, op.Client, "organizations", name, "capacity")
 	return err == nil
 }
 

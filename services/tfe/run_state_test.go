@@ -3,6 +3,7 @@ package tfe
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
 	platform "github.com/holdfast/terraform-provider-holdfast/acctest/emulator/tfe"
@@ -73,5 +74,34 @@ func TestEditingTheBlocksMakesNoCall(t *testing.T) {
 		if calls := r.server.Calls(); len(calls) != len(r.server.Calls("ping")) {
 			r.Errorf("%d calls were made", len(calls))
 		}
+	})
+}
+
+func TestBrokenOptionalRouteDoesNotHoldUpADestroy(t *testing.T) {
+	for route, gone := range map[string]bool{"get organization": true, "get capacity": false} {
+		t.Run(route, func(t *testing.T) {
+			play(t, platform.Options{}, platform.Workspace{}, func(r *rig) {
+				made := r.start().create(both(nil)).succeeds()
+				r.api.DeleteWorkspace(home)
+				for _, broken := range []string{"get organization", route} {
+					r.server.Inject(emulator.Rule{Route: broken, Times: emulator.Always, Fault: emulator.Reply(http.StatusNotImplemented, "")})
+				}
+				if ended := r.start().destroy(made.state).takes(0, time.Minute); gone {
+					ended.succeeds()
+				} else {
+					ended.fails("lacks a right")
+				}
+			})
+		})
+	}
+}
+
+func TestResourceThatWasArmedLaterCanOutliveItsWorkspace(t *testing.T) {
+	play(t, platform.Options{}, platform.Workspace{}, func(r *rig) {
+		made := r.start().create(values{"workspace_id": home}).succeeds()
+		armed := r.start().apply(made.state, with(both(nil), "apply", nil)).succeeds()
+		armed = r.start().refresh(armed.state).succeeds().stores("organization", platform.Organization)
+		r.api.DeleteWorkspace(home)
+		r.start().destroy(armed.state).succeeds().storesNothing()
 	})
 }
