@@ -32,6 +32,8 @@ type driver struct {
 	workspace *workspace
 	// found is a run that this driver took over and did not queue.
 	found string
+	// repeated is set while the latest run's request was sent more than once, and so may have a twin.
+	repeated bool
 }
 
 // newDriver also reports whether the resource has a block for that kind of run.
@@ -74,11 +76,13 @@ func (d *driver) start(ctx context.Context) (*run, error) {
 // seeThrough follows a run to its end, and queues another after each that errors, as often as allowed.
 func (d *driver) seeThrough(ctx context.Context, r *run) (err error) {
 	if !d.wait {
+		d.sweepTwins(ctx, r)
 		return d.record(ctx, r)
 	}
 	var errored []string
 	for {
 		r, err = d.follow(ctx, r)
+		d.sweepTwins(ctx, r)
 		switch err = errors.Join(err, d.record(ctx, r)); {
 		case err != nil:
 			return once.Advise(err, "The run is at "+d.url(r))

@@ -47,6 +47,7 @@ func (d *driver) queue(ctx context.Context) (*run, error) {
 		What:   "queue a run",
 		Settle: once.SettleFully,
 		Send: func(ctx context.Context) (err error) {
+			d.repeated = !sent.ended.IsZero()
 			made, err = d.client.createRun(ctx, d.request(mark))
 			if class := transport.ClassOf(err); class == transport.Unknown || class == transport.Unusable {
 				sent.ended = d.client.serverTime()
@@ -68,6 +69,43 @@ func (d *driver) queue(ctx context.Context) (*run, error) {
 		err = errors.Join(err, d.recordOpen(sent))
 	}
 	return nil, err
+}
+
+// twinOf reports another run of the same request: one that showed only after the request had been repeated.
+func (r *run) twinOf(ours *run) bool {
+	nonce := markerIn(ours.Message).nonce
+	return r != nil && r.ID != ours.ID && nonce != "" && markerIn(r.Message).nonce == nonce
+}
+
+// sweepTwins withdraws the twins that are still queued, which nobody would confirm. The run that we
+// followed has done its work, so a failure here is only a warning.
+func (d *driver) sweepTwins(ctx context.Context, ours *run) {
+	if !d.repeated || ctx.Err() != nil || markerIn(ours.Message).nonce == "" {
+		return
+	}
+	ctx, cancel := transport.Within(ctx, withdrawLimit)
+	defer cancel()
+	queue, _ := d.client.unfinishedRuns(ctx, d.workspaceID) // most likely there is no twin
+	for _, r := range queue {
+		if !r.twinOf(ours) {
+			continue
+		}
+		if err := d.withdrawTwin(ctx, r); err != nil {
+			d.op.Warn("A run was queued twice", fmt.Sprintf("The spare one may block the workspace until someone discards it at %s: %s", d.url(r), err))
+		}
+	}
+}
+
+func (d *driver) withdrawTwin(ctx context.Context, twin *run) error {
+	if twin.final() || twin.confirmed() {
+		return nil
+	}
+	twin, err := d.withdraw(ctx, twin, "it was queued twice")
+	if err == nil {
+		d.op.Warn("A run was queued twice", fmt.Sprintf(
+			"A request that got no answer took effect after it had been sent again. The spare run is now %s: %s", twin.Status, d.url(twin)))
+	}
+	return err
 }
 
 // search looks for the run of an unanswered request. The workspace is read each time, but its runs

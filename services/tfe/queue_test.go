@@ -194,6 +194,31 @@ func TestListsThatOthersHaveUsedUpAreWaitedFor(t *testing.T) {
 	}
 }
 
+func TestRunThatShowsOnlyAfterItsRequestWasRepeatedIsWithdrawn(t *testing.T) {
+	t.Run("ahead of the second", func(t *testing.T) {
+		play(t, slowAnd(func(o *platform.Options) { o.ListLag = time.Minute }), platform.Workspace{LockedBy: "user-1"}, func(r *rig) {
+			r.fault("queue run", emulator.Reset)
+			time.AfterFunc(2*time.Minute, func() { r.edit(func(w *platform.Workspace) { w.LockedBy = "" }) })
+			r.start().create(both(nil)).succeeds("queued twice").stores("id", r.run(1).ID)
+			if first := r.run(0); !first.Final() || first.Succeeded() {
+				r.Errorf("the runs are %q", r.history(home))
+			}
+		})
+	})
+	t.Run("behind the second", func(t *testing.T) {
+		play(t, slow, platform.Workspace{}, func(r *rig) {
+			r.fault("queue run", emulator.Dropped)
+			time.AfterFunc(20*time.Second, func() {
+				r.api.Plant(platform.Run{Workspace: home, Message: r.run(0).Message})
+				r.api.Plant(platform.Run{Workspace: home, Message: "a colleague's", AutoApply: true})
+			})
+			r.start().create(both(nil)).succeeds("queued twice").stores("id", r.run(0).ID)
+			time.Sleep(time.Minute)
+			r.ran("applied, foreign canceled, foreign applied")
+		})
+	})
+}
+
 func TestRunThatThePlatformWouldNotConfirmIsNotQueued(t *testing.T) {
 	play(t, slow, platform.Workspace{}, func(r *rig) {
 		r.token = platform.PlannerToken

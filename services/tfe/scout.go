@@ -33,7 +33,7 @@ type scout struct {
 	patience    confirmableSince
 }
 
-// look runs after each poll. Its only error is the failure to discard a leftover that is in the way.
+// look runs after each poll. Its only error is the failure to discard a leftover or a twin that is in the way.
 func (s *scout) look(ctx context.Context, r *run) error {
 	now := time.Now()
 	// Most statuses pass before the next poll, and so cost no look-up.
@@ -52,6 +52,9 @@ func (s *scout) look(ctx context.Context, r *run) error {
 	case r.Status == gotfe.RunPending:
 		if w, err := s.client.readWorkspace(brief, s.workspaceID); err == nil {
 			s.obstacle = inTheWay(w, r)
+			if w.CurrentRun.twinOf(r) {
+				return s.withdrawTwin(ctx, w.CurrentRun)
+			}
 			return s.clear(ctx, w.CurrentRun)
 		}
 	case r.in(awaitingWorker):
