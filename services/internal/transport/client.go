@@ -9,12 +9,12 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptrace"
-	"net/url"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+	"golang.org/x/net/http/httpguts"
 )
 
 const (
@@ -91,11 +91,11 @@ type carrier struct {
 
 func (c *carrier) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx := request.Context()
-	if err := c.pacer.wait(ctx); err != nil {
+	if err := c.admit(request); err != nil {
 		if request.Body != nil {
 			_ = request.Body.Close() // a RoundTripper's duty; nothing was read from it
 		}
-		return nil, Errorf(Passing, "%w before %s was sent", err, describe(request))
+		return nil, err
 	}
 	concealCredentials(request.Header)
 
@@ -122,6 +122,20 @@ func (c *carrier) RoundTrip(request *http.Request) (*http.Response, error) {
 	c.answered.Store(true)
 	response.Body = io.NopCloser(bytes.NewReader(reply.Body))
 	return response, nil
+}
+
+// admit returns once the request may be sent.
+func (c *carrier) admit(request *http.Request) error {
+	// net/http refuses such a header too, but in a way that looks like trouble on the network.
+	for name, values := range request.Header {
+		if !httpguts.ValidHeaderFieldValue(strings.Join(values, "")) {
+			return Errorf(Refused, "the setting that goes in the %s header holds a line break or another control character", name)
+		}
+	}
+	if err := c.pacer.wait(request.Context()); err != nil {
+		return Errorf(Passing, "%w before %s was sent", err, describe(request))
+	}
+	return nil
 }
 
 // exchange sends the request once and reads the whole reply.
@@ -214,30 +228,4 @@ func concealCredentials(header http.Header) {
 	if scheme, credential, _ := strings.Cut(header.Get("Authorization"), " "); scheme == "Bearer" || scheme == "Basic" {
 		Conceal(credential)
 	}
-}
-
-// checkRedirect lets a redirect be followed only if it takes no credentials to another origin and
-// neither repeats a write nor turns it into a read.
-func checkRedirect(request *http.Request, reply *Reply) error {
-	target, err := request.URL.Parse(reply.Header.Get("Location"))
-	if err != nil || reply.Header.Get("Location") == "" {
-		return reply.unusable(errors.New("the server sent a redirect with no valid target"))
-	}
-	isRead := request.Method == http.MethodGet && !marked(request, writeKey)
-	unprocessed := reply.Status == http.StatusTemporaryRedirect || reply.Status == http.StatusPermanentRedirect
-	sameOrigin := target.Scheme == request.URL.Scheme && strings.EqualFold(target.Host, request.URL.Host)
-	anonymous := marked(request, opaqueKey) && request.Header.Get("Authorization") == ""
-	if (sameOrigin && (isRead || unprocessed)) || (isRead && anonymous) {
-		return nil
-	}
-	origin := url.URL{Scheme: target.Scheme, Host: target.Host}
-	return reply.unusable(fmt.Errorf("%s was redirected to %s, which is not safe to follow; check the configured address", describe(request), &origin))
-}
-
-func limitRedirects(next *http.Request, earlier []*http.Request) error {
-	next.Header.Del("Referer")
-	if len(earlier) >= 5 {
-		return Errorf(Unusable, "%s was redirected %d times", describe(earlier[0]), len(earlier))
-	}
-	return nil
 }

@@ -170,3 +170,13 @@ func TestPagingThatAlwaysMovesOnEnds(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAHeaderThatCannotBeSentIsRefusedAtOnce(t *testing.T) {
+	client, mock := mocked(httpmock.NewStringResponder(http.StatusOK, "{}"))
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, "https://api.invalid/things", nil)
+	request.Header.Set("X-Session", "first\nsecond")
+	_, err := transport.Do(client, request)
+	if transport.ClassOf(err) != transport.Refused || !strings.Contains(err.Error(), "X-Session") || strings.Contains(err.Error(), "second") || mock.GetTotalCallCount() > 0 {
+		t.Errorf("%d calls ended in %v", mock.GetTotalCallCount(), err)
+	}
+}
