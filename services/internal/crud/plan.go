@@ -3,6 +3,7 @@ package crud
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/hashicorp/go-cty/cty"
@@ -60,7 +61,7 @@ func (r Resource[C]) plan(ctx context.Context, diff *schema.ResourceDiff, meta a
 	if located, ok := errors.AsType[cty.PathError](err); ok {
 		return located.Path.NewErrorf("%s", transport.Redact(err.Error()))
 	}
-	return flatten(err)
+	return flatten(fmt.Errorf("planning %s: %w", r.Noun, err))
 }
 
 // planFinish plans the in-place update that completes a create, and fills what it left blank.
