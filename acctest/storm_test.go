@@ -136,7 +136,7 @@ func (s *storm) take(ctx context.Context, next step) error {
 			next.blocks += s.untwin()
 		}
 		s.configure(next)
-		if err := s.applyAgain(next.collides); err != nil {
+		if err := s.applyAgain(next); err != nil {
 			return fmt.Errorf("%w\nafter:\n%s", err, result.Output)
 		}
 	}
@@ -159,12 +159,18 @@ func (s *storm) untwin() (blocks string) {
 			continue
 		}
 		s.Fails("plan").Says("in state twice")
-		s.Must("state", "rm", old.Address)
-		if s.story = append(s.story, "  state rm "+old.Address); old.Deposed {
-			blocks += fmt.Sprintf("import {\nto = %s\nid = %q\n}\n", old.Address, old.ID())
-		}
+		blocks += s.forget(old)
 	}
 	return blocks
+}
+
+// forget removes an entry's address from state. For a deposed one it returns the block that imports its object again.
+func (s *storm) forget(old cli.Entry) string {
+	s.Must("state", "rm", old.Address)
+	if s.story = append(s.story, "  state rm "+old.Address); !old.Deposed {
+		return ""
+	}
+	return fmt.Sprintf("import {\nto = %s\nid = %q\n}\n", old.Address, old.ID())
 }
 
 func onlyCollisions(result cli.Result) bool {
@@ -172,9 +178,17 @@ func onlyCollisions(result cli.Result) bool {
 }
 
 // applyAgain may itself be the apply in which a rename's two halves meet, if the first was cut short.
-func (s *storm) applyAgain(collides bool) error {
+func (s *storm) applyAgain(next step) error {
 	result := s.Try("apply")
-	if !result.OK() && collides && onlyCollisions(result.Result) {
+	if !result.OK() && next.collides && onlyCollisions(result.Result) {
+		// Interrupted just before a replacement's create, Terraform leaves the old object deposed and in its way.
+		state := s.Entries()
+		for _, old := range state {
+			if _, replaced := state.Find(old.Address); old.Deposed && !replaced && strings.Contains(result.Errors, old.ID()+" already exists") {
+				next.blocks += s.forget(old)
+			}
+		}
+		s.configure(next)
 		result = s.Try("apply")
 	}
 	if !result.OK() {
