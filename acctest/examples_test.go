@@ -1,13 +1,16 @@
 package acctest_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
 	"github.com/holdfast/terraform-provider-holdfast/acctest"
+	"github.com/holdfast/terraform-provider-holdfast/acctest/cli"
 	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
 	"github.com/holdfast/terraform-provider-holdfast/provider"
 )
@@ -61,4 +64,32 @@ func TestExamplesApplyAsTheyAre(t *testing.T) {
 func TestExampleProviderBlockIsValid(t *testing.T) {
 	t.Parallel()
 	newFleet(t).File("provider.tf", read(t, "../website/examples/provider/provider.tf")).Must("validate")
+}
+
+func TestExamplesComeBackFromGeneratedConfiguration(t *testing.T) {
+	t.Parallel()
+	resources, _ := examples(t)
+	// Most CLIs write a block empty if it holds a sensitive value, as its page says.
+	delete(resources, "holdfast_ddcloud_server_backup")
+	for name, config := range resources {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFleet(t)
+			f.Config(config).Apply()
+			var blocks string
+			imports := map[string]string{}
+			made := f.Entries()
+			for _, entry := range made {
+				blocks += fmt.Sprintf("import {\nto = %s\nid = %q\n}\n", entry.Address, entry.ID())
+				imports[entry.Address] = "import"
+			}
+			acctest.Equal(t, "losing the state", os.Remove(filepath.Join(f.Dir, cli.StateFile)), nil)
+
+			f.Config(blocks).Must("plan", "-generate-config-out=generated.tf")
+			// No CLI writes a sensitive value down.
+			filledIn := regexp.MustCompile(`entrypoint_args += null # sensitive`).
+				ReplaceAllLiteralString(read(t, f.Dir, "generated.tf"), fmt.Sprintf("entrypoint_args = %q", made[0].Attr("entrypoint_args")))
+			f.File("generated.tf", filledIn).Plans(imports)
+		})
+	}
 }
