@@ -25,17 +25,14 @@ import (
 	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
 )
 
-const (
-	memoryCapKiB = 384 << 10
-	// Far below the read timeout, and far above what a busy machine needs.
-	timeCap = time.Minute
-)
+// Far below the read timeout, and far above what a busy machine needs.
+const timeCap = time.Minute
 
 // forEachService runs a test on one specimen of each service, with a provider whose memory is capped.
 func forEachService(t *testing.T, test func(*testing.T, *acctest.Terraform, *specimen)) {
 	t.Parallel()
 	tools, folder := acctest.Tools(t), t.TempDir()
-	script := fmt.Sprintf("#!/bin/sh\nunset GOGC GOMEMLIMIT\nulimit -d %d\nexec %q\n", memoryCapKiB, filepath.Join(tools.Providers[cli.Source], "terraform-provider-holdfast"))
+	script := fmt.Sprintf("#!/bin/sh\nunset GOGC GOMEMLIMIT\nulimit -d %s\nexec %q\n", memoryCap, filepath.Join(tools.Providers[cli.Source], "terraform-provider-holdfast"))
 	if err := os.WriteFile(filepath.Join(folder, "terraform-provider-holdfast"), []byte(script), 0o700); err != nil {
 		t.Fatal(err)
 	}
