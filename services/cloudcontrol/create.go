@@ -77,7 +77,9 @@ func (c *creation) look(ctx context.Context) (*object, ticket, error) {
 	// Reads may go on showing the object that this one replaces.
 	if _, waitErr := wait.Until(ctx, "the deleted object to go", once.SettleFully, func(ctx context.Context) (bool, error) {
 		found, err = c.read(ctx, c.name, patience{refusal: once.SettleBriefly, fault: lookLimit})
-		return err != nil || !c.op.Deleted(joinID(c.typeName, found.identifier)), nil
+		// A failed read is an answer here, and is judged below.
+		lingers := err == nil && c.op.Deleted(joinID(c.typeName, found.identifier))
+		return !lingers, nil
 	}); waitErr != nil {
 		err = waitErr
 	}
