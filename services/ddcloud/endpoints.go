@@ -31,11 +31,11 @@ func (c *client) getBackup(ctx context.Context, server string) (backup, error) {
 	case hasCode(err, codeEnabling):
 		return backup{State: stateEnabling, Withheld: true}, nil
 	case hasCode(err, codeUnsupported):
-		// This refusal takes the place of "not enabled", without saying so. Only an error with a status counts as an answer.
+		// This refusal takes the place of "not enabled", without saying so.
 		if enabled, recordErr := c.hasBackup(ctx, server); recordErr != nil {
 			return backup{}, recordErr
 		} else if !enabled {
-			return backup{}, &transport.Error{Class: transport.NotFound, Status: transport.Answer(err).Status, Code: codeNotEnabled, Err: err}
+			return backup{}, &transport.Error{Class: transport.NotFound, Code: codeNotEnabled, Err: err}
 		}
 	}
 	return backup{}, err

@@ -81,10 +81,11 @@ func ClassOf(err error) Class {
 // IsNotFound reports whether the API said that the object is absent.
 func IsNotFound(err error) bool { return err != nil && ClassOf(err) == NotFound }
 
-// Answer finds the server's own answer in err, below whatever has sorted it anew. It is nil if no reply came.
+// Answer finds the server's own answer in err, below whatever has sorted it anew: the first error with
+// a status or a code. It is nil if no reply came.
 func Answer(err error) *Error {
 	failure, ok := errors.AsType[*Error](err)
-	if ok && failure.Status == 0 {
+	if ok && failure.Status == 0 && failure.Code == "" {
 		return Answer(failure.Err)
 	}
 	return failure

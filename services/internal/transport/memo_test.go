@@ -53,6 +53,9 @@ func TestTheServersAnswerIsFoundBelowLaterSorting(t *testing.T) {
 	if transport.Answer(wrapped) != answer || !transport.HasCode(wrapped, "BUSY", "GONE") || transport.HasCode(wrapped, "BUSY") || transport.IsNotFound(wrapped) {
 		t.Errorf("misread: %v", wrapped)
 	}
+	if recoded := (&transport.Error{Code: "OFF", Err: answer}); !transport.HasCode(recoded, "OFF") {
+		t.Errorf("a code that a client gave was skipped: %v", recoded)
+	}
 	for _, unanswered := range []error{nil, errors.New("plain"), transport.Errorf(transport.Unknown, "reset")} {
 		if transport.Answer(unanswered) != nil || transport.HasCode(unanswered, "") {
 			t.Errorf("an answer was found in %v", unanswered)
