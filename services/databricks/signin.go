@@ -47,7 +47,7 @@ func connect(_ context.Context, settings crud.Settings) (*client, error) {
 		c.sign = newServicePrincipal(web, c.origin, resolved.ClientID, resolved.ClientSecret).sign
 		return c, nil
 	case authToken:
-		// net/http would refuse such a header in a way that looks like trouble on the network.
+		// The transport would refuse it too, but could not name the setting.
 		if strings.ContainsFunc(resolved.Token, unicode.IsControl) {
 			return nil, errors.New("token must be one line of text, with no control characters")
 		}

@@ -48,7 +48,7 @@ func connect(_ context.Context, settings crud.Settings) (*client, error) {
 	if c.keys.accessKey == "" || c.keys.secretKey == "" {
 		return nil, errors.New("sign-in needs both access_key and secret_key: set them in the block, or as HW_ACCESS_KEY and HW_SECRET_KEY")
 	}
-	// net/http would refuse such a header in a way that looks like trouble on the network.
+	// The transport would refuse it too, but could not name the setting.
 	if strings.ContainsAny(c.keys.accessKey+c.keys.securityToken+c.projectID, "\r\n") {
 		return nil, errors.New("access_key, security_token and project_id must each be on one line")
 	}

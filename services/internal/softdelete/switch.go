@@ -100,7 +100,7 @@ func (s Switch[T]) send(ctx context.Context, entry *once.Entry, target Position)
 		return err
 	}
 	// Only a read may say that the object is gone, lest a refusal pass for a finished destroy.
-	return entry.Forgive(ctx, transport.Errorf(transport.Refused, "%w", err), reached(false))
+	return entry.Forgive(ctx, transport.Final(err), reached(false))
 }
 
 func (s Switch[T]) waitFor(ctx context.Context, entry *once.Entry, target Position) (T, error) {
