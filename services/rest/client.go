@@ -30,6 +30,7 @@ type client struct {
 
 	listings     shared.Listings[string, item]
 	checkedFinds shared.Memo[string, struct{}]
+	destroys     destroys
 	// takenOver holds, by ID, the objects that this run has adopted or revived.
 	takenOver sync.Map
 }

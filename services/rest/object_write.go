@@ -129,6 +129,8 @@ func (r *resource) reviveIfDue(ctx context.Context, o object) (object, error) {
 }
 
 func (r *resource) destroy(ctx context.Context) error {
+	end := r.client.destroys.begin()
+	defer end()
 	switch {
 	case r.unconfigured:
 		return apierr.Advise(errors.New("state holds only its ID, from an import or a move, and not how to reach it"),

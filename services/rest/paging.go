@@ -10,21 +10,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/apierr"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
-	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 	"github.com/holdfast/terraform-provider-holdfast/services/rest/expr"
 )
 
 const (
 	defaultItems = ".[]"
-
-	// Deletes beside a listing shift its pages for as long as they go on. A single page cannot shift,
-	// although its count can be taken a moment apart.
-	shiftingPagesLimit = time.Minute
-	shortPageLimit     = 2 * time.Second
 	// Some servers link to a next page for ever, and others to an empty one in the middle of a filtered listing.
 	emptyLinkedPages = 10
 )
@@ -40,36 +33,8 @@ type listing struct {
 	total           int
 	requests, shown map[string]bool
 	repeats         bool
-}
-
-// list returns every item, or an error: only a complete listing proves an object absent.
-func (a *api) list(ctx context.Context, first request, vars expr.Vars) ([]object, error) {
-	return wait.Retry(ctx, func(ctx context.Context) ([]object, error) {
-		l := &listing{api: a, vars: vars, request: first, total: -1, requests: map[string]bool{}, shown: map[string]bool{}}
-		items, err := transport.AllPages(ctx, l.readPage)
-		if err != nil {
-			return nil, err
-		}
-		return items, l.checkComplete(first)
-	})
-}
-
-func (l *listing) checkComplete(first request) error {
-	doubt := &apierr.Error{Class: apierr.Transient, RetryFor: shiftingPagesLimit}
-	switch {
-	case l.repeats:
-		doubt.Err = fmt.Errorf("find: the listing at %s repeats itself on page %d", first, l.pages)
-	case l.unfiltered < l.total:
-		doubt.Err = fmt.Errorf("find: the listing at %s gave %d items, but its X-Total-Count is %d", first, l.unfiltered, l.total)
-	default:
-		return nil
-	}
-	// A second page that adds nothing shows a server that ignores our way of paging.
-	if l.pages == 1 || (l.pages == 2 && l.repeats && len(l.shown)*2 <= l.count) {
-		doubt.RetryFor = shortPageLimit
-	}
-	return apierr.Advise(mistakeError{doubt},
-		"Such a listing cannot prove that an object is absent. Check how find.next asks for the next page.")
+	// besideDestroy is set if a destroy of this run may have shifted the pages.
+	besideDestroy bool
 }
 
 // readPage's cursor is the number of pages read. It changes nothing if it fails, so it can be tried again.
@@ -79,6 +44,7 @@ func (l *listing) readPage(ctx context.Context, _ int) (page transport.Page[obje
 	if err != nil {
 		return page, err
 	}
+	l.requests[l.request.identity()] = true
 	pastTheEnd := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusRequestedRangeNotSatisfiable, http.StatusUnprocessableEntity}
 	if l.total >= 0 && l.unfiltered >= l.total && slices.Contains(pastTheEnd, answer.Status) {
 		return page, nil
@@ -127,7 +93,6 @@ func (l *listing) itemsIn(answer *reply, vars expr.Vars) ([]expr.Value, error) {
 
 func (l *listing) note(answer *reply, values []expr.Value) {
 	l.pages, l.count, l.unfiltered = l.pages+1, l.count+len(values), l.unfiltered+len(values)
-	l.requests[l.request.identity()] = true
 	if total, err := strconv.Atoi(answer.Header.Get("X-Total-Count")); err == nil && l.pages == 1 {
 		l.total = total
 	}
