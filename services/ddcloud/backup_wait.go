@@ -115,7 +115,8 @@ func (u *backupUpdater) readIdle(ctx context.Context) (backup, error) {
 }
 
 const anotherAssetAdvice = "Updates and destroy are refused. If it is someone else's, run `terraform state rm` on this resource. " +
-	"If it is yours, apply adopt_existing = true."
+	"If it is yours, apply adopt_existing = true. If this resource has been renamed and a killed apply enabled it under the new " +
+	"name, run `terraform state rm` on the old address and import it at the new."
 
 // checkAsset stops writes once a colleague has disabled our backup and enabled their own. The server's ID
 // is the same for both, so only the asset ID tells them apart.

@@ -166,6 +166,25 @@ func TestBackupThatAColleagueEnabledAnewIsLeftAloneUnlessAdopted(t *testing.T) {
 	tf.Destroy()
 }
 
+func TestRenameThatAKillKeptOutOfStateStopsAndSaysWhatToDo(t *testing.T) {
+	t.Parallel()
+	api, tf := applied(t, ddcloud.Options{}, "Essentials", block(linux))
+	// The killed apply had disabled the old backup and enabled the new one, and had saved neither.
+	api.Plant(web, ddcloud.Backup{Plan: "Essentials"})
+	const newAddress = "holdfast_ddcloud_server_backup.renamed"
+	renamed := strings.Replace(config("Essentials", block(linux)), `"this"`, `"renamed"`, 1)
+	tf.Config(renamed).Fails("apply").Says("enabled anew", "on the old address and import it at the new")
+	wrote(t, tf)
+
+	tf.Must("state", "rm", address)
+	tf.Config(renamed + fmt.Sprintf("import {\nto = %s\nid = %q\n}\n", newAddress, web)).Apply()
+	wrote(t, tf, "add client")
+	if err := holds(api, tf.Entry(newAddress), "Essentials", linux); err != nil {
+		t.Fatal(err)
+	}
+	tf.PlansNothing()
+}
+
 func TestEarlyCheckThatFailsDoesNotBlockThePlan(t *testing.T) {
 	t.Parallel()
 	api, tf := applied(t, ddcloud.Options{}, "Essentials", block(linux))
