@@ -18,18 +18,14 @@ func (s *storm) answerFailures(applied outcome) (failed []*sequence, err error) 
 		return nil, fmt.Errorf("the apply failed with no error:\n%s", applied.Output)
 	}
 	var problems []error
-	// A rename can fail at both of its addresses.
-	texts := map[*sequence][]string{}
 	for _, failure := range applied.Failures {
-		q := s.sequenceOf(failure)
-		if q == nil {
+		switch q := s.sequenceOf(failure); {
+		case q == nil:
 			problems = append(problems, fmt.Errorf("the apply failed: %s", failure.Text))
-		} else if texts[q] = append(texts[q], failure.Text); len(texts[q]) == 1 {
+		case !slices.Contains(failed, q):
 			failed = append(failed, q)
+			problems = append(problems, s.answer(q, failure.Text, applied.misled[q.name] || applied.denied[q.name]))
 		}
-	}
-	for _, q := range failed {
-		problems = append(problems, s.answer(q, strings.Join(texts[q], "\n"), applied.misled[q.name] || applied.denied[q.name]))
 	}
 	return failed, errors.Join(problems...)
 }
@@ -69,10 +65,6 @@ func (s *storm) answer(q *sequence, failure string, misled bool) error {
 		}
 	case hasOld && !found && old.Deposed && s.signals > 0:
 		s.help(q, "ran state rm and import on an object that an interrupt left deposed")
-		s.Must("state", "rm", old.Address)
-		q.importFrom(old.ID())
-	case hasOld && !found && s.kills > 0 && !q.Marked && strings.Contains(failure, "enabled anew"):
-		s.help(q, "ran state rm and import on a renamed backup whose disable and new enable SIGKILL had kept out of state")
 		s.Must("state", "rm", old.Address)
 		q.importFrom(old.ID())
 	case s.kills > 0 && !q.Marked && !q.adopts && s.isUntracked(q, offered):

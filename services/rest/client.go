@@ -11,6 +11,8 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/apierr"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/shared"
@@ -30,7 +32,8 @@ type client struct {
 
 	listings     shared.Listings[string, item]
 	checkedFinds shared.Memo[string, struct{}]
-	destroys     destroys
+	// lastChange is when this run last sent an update, a delete, a disable or a revive, or had one answered.
+	lastChange atomic.Pointer[time.Time]
 	// takenOver holds, by ID, the objects that this run has adopted or revived.
 	takenOver sync.Map
 }

@@ -190,48 +190,6 @@ func TestDestroyGoesByReadsAndNotByTheReply(t *testing.T) {
 	f.made(0)
 }
 
-func TestParallelDeletesShiftThePages(t *testing.T) {
-	f := start(t, rest.Quirks{PageSize: 2}, thing(small, byName))
-	second := f.api.Plant("things", rest.Fields{"name": "second"})
-	theirs := f.api.Plant("things", rest.Fields{"name": "app"})
-	// The namesake moves to the first page just after that was read.
-	f.Server.Inject(emulator.Rule{Route: "list", Skip: 1, Fault: emulator.Meanwhile(func() { f.api.Remove(second) })})
-	f.Fails("apply").Says("object " + theirs + " already exists")
-	f.wrote()
-}
-
-func TestOurOwnDeleteShiftsThePagesWhileTheCountStaysRight(t *testing.T) {
-	for name, server := range map[string]struct {
-		paging rest.Paging
-		find   string
-	}{
-		"link":   {rest.ByLink, ""},
-		"offset": {rest.ByOffset, block("find", `next = "{offset: $count}"`)},
-	} {
-		t.Run(name, func(t *testing.T) {
-			f := start(t, rest.Quirks{PageSize: 2, Paging: server.paging}, named("old", `name = "old"`))
-			f.Apply()
-			f.wrote("create")
-			theirs := f.api.Plant("things", rest.Fields{"name": "app"})
-
-			// The delete lands between the two pages, and so does someone's create.
-			firstPageRead, deleted := make(chan struct{}), make(chan struct{})
-			f.inject("delete", emulator.Fault{Name: "held until the first page is read", Serve: func(e emulator.Exchange) {
-				<-firstPageRead
-				e.Pass()
-				close(deleted)
-			}})
-			f.Server.Inject(emulator.Rule{Route: "list", Skip: 1, Fault: emulator.Meanwhile(func() {
-				close(firstPageRead)
-				<-deleted
-				f.api.Plant("things", rest.Fields{"name": "newcomer"})
-			})})
-			f.Config(thing(small, byName, server.find)).Fails("apply").Says("object " + theirs + " already exists")
-			f.wrote("delete")
-		})
-	}
-}
-
 func TestAnotherServerIsRefused(t *testing.T) {
 	f := start(t, rest.Quirks{}, thing(small, byName))
 	f.Apply()

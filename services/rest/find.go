@@ -65,19 +65,19 @@ func (d *description) keyOfBody(body jsondoc.Value) (string, error) {
 
 // listItems returns a complete listing that began no earlier than notOlderThan. Resources whose find
 // blocks make the same request share it.
-func (a *api) listItems(ctx context.Context, id string, notOlderThan time.Time) (shared.Read[[]item], error) {
+func (a *api) listItems(ctx context.Context, id string, notOlderThan time.Time, need proof) (shared.Read[[]item], error) {
 	vars := a.vars(id)
 	first, err := a.prepare(a.find, vars.With(expr.Page, 0).With(expr.Count, 0), a.body)
 	if err != nil {
 		return shared.Read[[]item]{}, err
 	}
 	judges := []expression{a.items, a.next, a.itemID, a.errorWhen, a.busyWhen}
-	name := digest(first.identity(), a.key, judges)
+	name := digest(first.identity(), a.key, judges, need)
 	if slices.ContainsFunc(judges, func(e expression) bool { return e.Uses(expr.Body, expr.ID) }) {
 		name = digest(name, id, expr.JSON(a.body))
 	}
 	return a.client.listings.Recent(ctx, name, notOlderThan, func(ctx context.Context) ([]item, error) {
-		objects, err := a.list(ctx, first, vars)
+		objects, err := a.list(ctx, first, vars, need)
 		if err != nil {
 			return nil, err
 		}
@@ -111,7 +111,7 @@ func (a *api) itemOf(o object, vars expr.Vars) (item, error) {
 // withKey returns the listed objects that have the key, and when their listing began. A server's own
 // filter is never trusted to have done that: it may match too much, or be ignored.
 func (a *api) withKey(ctx context.Context, key string, notOlderThan time.Time) ([]object, time.Time, error) {
-	listing, err := a.listItems(ctx, a.objectID, notOlderThan)
+	listing, err := a.listItems(ctx, a.objectID, notOlderThan, onlyWitness)
 	if err != nil {
 		return nil, time.Time{}, err
 	}

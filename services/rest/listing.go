@@ -2,11 +2,12 @@ package rest
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/apierr"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 	"github.com/holdfast/terraform-provider-holdfast/services/rest/expr"
@@ -19,15 +20,25 @@ const (
 	shortPageLimit     = 2 * time.Second
 )
 
+// proof says what a listing is needed for.
+type proof string
+
+const (
+	// secondWitness is a listing that only backs up a read's "not found".
+	secondWitness proof = "second witness"
+	// onlyWitness is one on whose word alone an object counts as absent.
+	onlyWitness proof = "only witness"
+)
+
 // list returns every item, or an error: only a complete listing proves an object absent.
 //
-// An item that goes between two pages pulls a later one back onto a page that was read already. Few servers give a
-// count that shows it, and a create beside the delete makes the count right again. So beside this run's own destroys
-// the pages are read twice, and the second pass must still have all the items of the first.
-func (a *api) list(ctx context.Context, first request, vars expr.Vars) ([]object, error) {
+// An item that leaves between two pages pulls a later one back onto a page that was read already. Few servers give a
+// count that shows it, and a create beside the delete makes the count right again. So while this run's own changes
+// may be taking effect, an only witness is read twice, and the second pass must still have all the items of the first.
+func (a *api) list(ctx context.Context, first request, vars expr.Vars, need proof) ([]object, error) {
 	return wait.Retry(ctx, func(ctx context.Context) ([]object, error) {
 		items, earlier, err := a.readPages(ctx, first, vars)
-		if err != nil || !earlier.besideDestroy {
+		if err != nil || need == secondWitness || !earlier.mayHaveShifted(once.ShowsWithin) {
 			return items, err
 		}
 		items, later, err := a.readPages(ctx, first, vars)
@@ -39,20 +50,31 @@ func (a *api) list(ctx context.Context, first request, vars expr.Vars) ([]object
 }
 
 func (a *api) readPages(ctx context.Context, first request, vars expr.Vars) ([]object, *listing, error) {
-	began := time.Now()
-	l := &listing{api: a, vars: vars, request: first, total: -1, requests: map[string]bool{}, shown: map[string]bool{}}
+	l := &listing{
+		api: a, vars: vars, request: first, began: time.Now(), total: -1,
+		requests: map[string]bool{}, shown: map[string]bool{}, lasting: map[string]bool{},
+	}
 	items, err := transport.AllPages(ctx, l.readPage)
-	if err != nil {
+	switch {
+	case err == nil:
+		return items, l, l.checkComplete(first)
+	// A delete of ours may have taken away the last page after the one before had linked to it.
+	case errors.Is(err, errMissingPage) && l.mayHaveShifted(readsLag):
+		return nil, l, &apierr.Error{Class: apierr.Transient, Err: err}
+	default:
 		return nil, l, err
 	}
-	// A listing may let go of an object later than the read does.
-	l.besideDestroy = len(l.requests) > 1 && a.client.destroys.ranSince(began.Add(-readsLag))
-	return items, l, l.checkComplete(first)
+}
+
+// mayHaveShifted reports a pass of several pages beside which, or within lag before which, this run changed an object.
+func (l *listing) mayHaveShifted(lag time.Duration) bool {
+	changed := l.client.lastChange.Load()
+	return len(l.requests) > 1 && changed != nil && changed.Add(lag).After(l.began)
 }
 
 func (l *listing) showsAllOf(other *listing) bool {
-	for name := range other.shown {
-		if !l.shown[name] {
+	for name := range other.lasting {
+		if !l.lasting[name] {
 			return false
 		}
 	}
@@ -73,35 +95,10 @@ func (l *listing) checkComplete(first request) error {
 	// A second page that adds nothing shows a server that ignores our way of paging.
 	case l.pages == 1 || (l.pages == 2 && l.repeats && len(l.shown)*2 <= l.count):
 		doubt.RetryFor = shortPageLimit
-	// Our own destroys come to an end, so they are waited out however many there are.
-	case l.besideDestroy:
+	// Our own changes come to an end, so they are waited out however many there are.
+	case l.mayHaveShifted(readsLag):
 		doubt.RetryFor = 0
 	}
 	return apierr.Advise(mistakeError{doubt},
 		"Such a listing cannot prove that an object is absent. Check how find.next asks for the next page.")
-}
-
-// destroys records when this run was destroying objects. Its zero value is ready.
-type destroys struct {
-	mu        sync.Mutex
-	running   int
-	lastEnded time.Time
-}
-
-// begin counts a destroy as running until end is called.
-func (d *destroys) begin() (end func()) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.running++
-	return func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.running, d.lastEnded = d.running-1, time.Now()
-	}
-}
-
-func (d *destroys) ranSince(moment time.Time) bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.running > 0 || d.lastEnded.After(moment)
 }

@@ -146,7 +146,7 @@ func (r *resource) getOrGone(ctx context.Context) (object, error) {
 
 // isListed reports whether find has the ID, under any key.
 func (e *entry) isListed(ctx context.Context, id string, notOlderThan time.Time) (bool, error) {
-	listing, err := e.listItems(ctx, id, notOlderThan)
+	listing, err := e.listItems(ctx, id, notOlderThan, secondWitness)
 	return slices.ContainsFunc(listing.Value, func(listed item) bool {
 		if listed.id != id {
 			return false

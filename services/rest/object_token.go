@@ -76,7 +76,7 @@ func (c *creation) isReplay(ctx context.Context, answer *reply, id, task string,
 // listingShowsItGone is the second witness for a read block that has never shown this object. If the
 // listing has other objects, the block must be able to show one of those.
 func (c *creation) listingShowsItGone(ctx context.Context, id string) bool {
-	listing, err := c.listItems(ctx, id, time.Now())
+	listing, err := c.listItems(ctx, id, time.Now(), secondWitness)
 	if err != nil || slices.ContainsFunc(listing.Value, func(listed item) bool { return listed.id == id || listed.id == "" }) {
 		return false
 	}

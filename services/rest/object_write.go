@@ -26,7 +26,9 @@ func (r *resource) attempt(ctx context.Context, c call, o object, build func(obj
 	if err = cmp.Or(r.checkAddressed(c), err); err != nil {
 		return nil, err
 	}
+	r.client.lastChange.Store(new(time.Now()))
 	answer, err := r.send(ctx, req, r.objectVars(o))
+	r.client.lastChange.Store(new(time.Now()))
 	if err == nil || apierr.ClassOf(err) != apierr.Refused || !c.uses(expr.Object, expr.Headers, expr.Patch) {
 		return answer, err
 	}
@@ -129,8 +131,6 @@ func (r *resource) reviveIfDue(ctx context.Context, o object) (object, error) {
 }
 
 func (r *resource) destroy(ctx context.Context) error {
-	end := r.client.destroys.begin()
-	defer end()
 	switch {
 	case r.unconfigured:
 		return apierr.Advise(errors.New("state holds only its ID, from an import or a move, and not how to reach it"),

@@ -44,7 +44,7 @@ func readObjects(ctx context.Context, op *operation) error {
 		return err
 	}
 	// No shared listing will do, since the data source may depend on a resource that was just made.
-	listed, err := a.list(ctx, first, nil)
+	listed, err := a.list(ctx, first, nil, onlyWitness)
 	if err != nil {
 		return err
 	}

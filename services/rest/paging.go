@@ -1,7 +1,9 @@
 package rest
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -10,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/apierr"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
@@ -22,19 +25,22 @@ const (
 	emptyLinkedPages = 10
 )
 
+var errMissingPage = errors.New("is missing")
+
 // listing is one pass through the pages of the find block.
 type listing struct {
 	*api
 	vars    expr.Vars
 	request request
+	began   time.Time
 	// pages and count are $page and $count, and unfiltered is count before any select in items.
 	pages, count, unfiltered, emptyPages int
 	// total is the first page's X-Total-Count, or -1.
 	total           int
 	requests, shown map[string]bool
 	repeats         bool
-	// besideDestroy is set if a destroy of this run may have shifted the pages.
-	besideDestroy bool
+	// lasting names the items as a later pass would: by ID, or else by key.
+	lasting map[string]bool
 }
 
 // readPage's cursor is the number of pages read. It changes nothing if it fails, so it can be tried again.
@@ -51,7 +57,7 @@ func (l *listing) readPage(ctx context.Context, _ int) (page transport.Page[obje
 	}
 	// Only a page that we have counted our way to may be missing. One that the server named is part of the listing.
 	if l.pages > 0 && answer.Status == http.StatusNotFound && !l.next.Uses(expr.Page, expr.Count) {
-		return page, mistake("find", fmt.Errorf("page %d is missing: %s", l.pages+1, answer))
+		return page, mistake("find", fmt.Errorf("page %d %w: %s", l.pages+1, errMissingPage, answer))
 	}
 	values, err := l.itemsIn(answer, vars)
 	if err != nil {
@@ -106,10 +112,13 @@ func (l *listing) note(answer *reply, values []expr.Value) {
 	var names []string
 	for _, value := range values {
 		id, _ := l.itemID.First(value, l.vars)
+		key := ""
 		if idOf(id) == "" {
 			id = value
+			key, _ = l.keyOf(value)
 		}
-		names = append(names, expr.JSON(id))
+		name := expr.JSON(id)
+		names, l.lasting[cmp.Or(key, name)] = append(names, name), true
 	}
 	l.repeats = slices.ContainsFunc(names, func(name string) bool { return l.shown[name] })
 	for _, name := range names {
