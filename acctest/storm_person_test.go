@@ -67,6 +67,11 @@ func (s *storm) answer(q *sequence, failure string, misled bool) error {
 		s.help(q, "ran state rm and import on an object that an interrupt left deposed")
 		s.Must("state", "rm", old.Address)
 		q.importFrom(old.ID())
+	case s.kills > 0 && hasOld && !found && q.Remade != nil && q.Remade(old) &&
+		(offered == old.ID() || strings.Contains(failure, "enabled anew")):
+		s.help(q, "ran state rm and import on a renamed backup whose disable and new enable SIGKILL had kept out of state")
+		s.Must("state", "rm", old.Address)
+		q.importFrom(old.ID())
 	case s.kills > 0 && !q.Marked && !q.adopts && s.isUntracked(q, offered):
 		s.help(q, "imported an object that bears no mark after SIGKILL")
 		q.importFrom(offered)

@@ -86,6 +86,8 @@ type Instance struct {
 	// RemoveUnset takes off an object what the edition leaves out, if the entry, from before the edit, has no record that
 	// it was ever configured. It reports whether it removed anything.
 	RemoveUnset func(entry cli.Entry, n, edition int) bool
+	// Remade reports that the entry's object has been deleted and another made, which has the same ID.
+	Remade func(entry cli.Entry) bool
 	// Faults are ways to go wrong that only this API has, each with its route, and that an apply gets through.
 	Faults []emulator.Rule
 	// Runs is for a resource whose objects are runs. It lists specimen n's that did their work, in each place oldest first.

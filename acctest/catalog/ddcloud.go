@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/holdfast/terraform-provider-holdfast/acctest/cli"
 	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
 	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator/ddcloud"
 )
@@ -83,6 +84,10 @@ func newDDCloud(options Options) (Instance, error) {
 				}
 			}
 			return fmt.Errorf("the backup of server %s is not as configured: %+v", id, found)
+		},
+		Remade: func(entry cli.Entry) bool {
+			found := api.Backup(entry.ID())
+			return found != nil && found.AssetID != entry.Attr("asset_id")
 		},
 		Drift: func(id string) {
 			api.Edit(id, func(b *ddcloud.Backup) {
