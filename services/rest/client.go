@@ -32,8 +32,9 @@ type client struct {
 
 	listings     shared.Listings[string, item]
 	checkedFinds shared.Memo[string, struct{}]
-	// lastChange is when this run last sent an update, a delete, a disable or a revive, or had one answered.
-	lastChange atomic.Pointer[time.Time]
+	// hasSentChange is set before this run's first update, delete, disable or revive. lastChange is when one last succeeded.
+	hasSentChange atomic.Bool
+	lastChange    atomic.Pointer[time.Time]
 	// takenOver holds, by ID, the objects that this run has adopted or revived.
 	takenOver sync.Map
 }

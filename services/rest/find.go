@@ -115,13 +115,18 @@ func (a *api) withKey(ctx context.Context, key string, notOlderThan time.Time) (
 	if err != nil {
 		return nil, time.Time{}, err
 	}
+	matches, err := a.matching(listing.Value, key)
+	return matches, listing.StartedAt, err
+}
+
+func (a *api) matching(items []item, key string) ([]object, error) {
 	var matches []object
-	for _, listed := range listing.Value {
+	for _, listed := range items {
 		if listed.key != key {
 			continue
 		}
 		if listed.id == "" && a.objectID == "" {
-			return nil, time.Time{}, listed.reply.mistake(a.itemID.name,
+			return nil, listed.reply.mistake(a.itemID.name,
 				errors.New("`"+a.itemID.String()+"` gives no ID for the item that has the key"))
 		}
 		if listed.id == "" {
@@ -131,5 +136,5 @@ func (a *api) withKey(ctx context.Context, key string, notOlderThan time.Time) (
 		listed.disabled, _ = a.holds(a.disabledWhen, listed.object)
 		matches = append(matches, listed.object)
 	}
-	return matches, listing.StartedAt, nil
+	return matches, nil
 }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/apierr"
-	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 	"github.com/holdfast/terraform-provider-holdfast/services/rest/expr"
@@ -18,13 +19,15 @@ const (
 	// although its count can be taken a moment apart.
 	shiftingPagesLimit = time.Minute
 	shortPageLimit     = 2 * time.Second
+	// To be missed by every pass, an item would have to cross from one page to another during each.
+	mostPasses = 5
 )
 
 // proof says what a listing is needed for.
 type proof string
 
 const (
-	// secondWitness is a listing that only backs up a read's "not found".
+	// secondWitness is a listing that only backs up what a read has said.
 	secondWitness proof = "second witness"
 	// onlyWitness is one on whose word alone an object counts as absent.
 	onlyWitness proof = "only witness"
@@ -33,56 +36,73 @@ const (
 // list returns every item, or an error: only a complete listing proves an object absent.
 //
 // An item that leaves between two pages pulls a later one back onto a page that was read already. Few servers give a
-// count that shows it, and a create beside the delete makes the count right again. So while this run's own changes
-// may be taking effect, an only witness is read twice, and the second pass must still have all the items of the first.
+// count that shows it, and a create beside the delete makes the count right again. So once this run has begun to change
+// objects, an only witness is read until a pass still has all the items of the one before.
 func (a *api) list(ctx context.Context, first request, vars expr.Vars, need proof) ([]object, error) {
-	return wait.Retry(ctx, func(ctx context.Context) ([]object, error) {
-		items, earlier, err := a.readPages(ctx, first, vars)
-		if err != nil || need == secondWitness || !earlier.mayHaveShifted(once.ShowsWithin) {
-			return items, err
+	latest, err := a.readPages(ctx, first, vars)
+	if err != nil {
+		return nil, err
+	}
+	if need == secondWitness || !latest.mayHaveShifted() {
+		return latest.objects, nil
+	}
+	everShown := map[string]object{}
+	for range mostPasses - 1 {
+		earlier := latest
+		if latest, err = a.readPages(ctx, first, vars); err != nil {
+			return nil, err
 		}
-		items, later, err := a.readPages(ctx, first, vars)
-		if err == nil && !later.showsAllOf(earlier) {
-			return nil, apierr.Errorf(apierr.Transient, "find: items keep leaving the listing at %s while its pages are read", first)
+		if len(latest.lacksOf(earlier.named)) == 0 {
+			return latest.objects, nil
 		}
-		return items, err
+		maps.Copy(everShown, earlier.named)
+	}
+	// A busy collection never holds still, so whatever any pass has shown counts as being there.
+	return append(latest.objects, latest.lacksOf(everShown)...), nil
+}
+
+// readPages makes one pass, and starts it again if the pages themselves show that it is not complete.
+func (a *api) readPages(ctx context.Context, first request, vars expr.Vars) (*listing, error) {
+	return wait.Retry(ctx, func(ctx context.Context) (_ *listing, err error) {
+		l := &listing{
+			api: a, vars: vars, request: first, began: time.Now(), total: -1,
+			requests: map[string]bool{}, shown: map[string]bool{}, named: map[string]object{},
+		}
+		switch l.objects, err = transport.AllPages(ctx, l.readPage); {
+		case err == nil:
+			return l, l.checkComplete(first)
+		// A delete of ours may have taken away the last page after the one before had linked to it.
+		case errors.Is(err, errMissingPage) && l.mayHaveShifted():
+			return nil, &apierr.Error{Class: apierr.Transient, RetryFor: l.unlessChanging(shortPageLimit), Err: err}
+		default:
+			return nil, err
+		}
 	})
 }
 
-func (a *api) readPages(ctx context.Context, first request, vars expr.Vars) ([]object, *listing, error) {
-	l := &listing{
-		api: a, vars: vars, request: first, began: time.Now(), total: -1,
-		requests: map[string]bool{}, shown: map[string]bool{}, lasting: map[string]bool{},
+// mayHaveShifted has no time limit, since an accepted delete may take effect many minutes later.
+func (l *listing) mayHaveShifted() bool { return len(l.requests) > 1 && l.client.hasSentChange.Load() }
+
+// unlessChanging lifts a limit on retries while this run's changes keep landing. However many they are, they come to an end.
+func (l *listing) unlessChanging(limit time.Duration) time.Duration {
+	if last := l.client.lastChange.Load(); last != nil && last.Add(readsLag).After(l.began) {
+		return 0
 	}
-	items, err := transport.AllPages(ctx, l.readPage)
-	switch {
-	case err == nil:
-		return items, l, l.checkComplete(first)
-	// A delete of ours may have taken away the last page after the one before had linked to it.
-	case errors.Is(err, errMissingPage) && l.mayHaveShifted(readsLag):
-		return nil, l, &apierr.Error{Class: apierr.Transient, Err: err}
-	default:
-		return nil, l, err
-	}
+	return limit
 }
 
-// mayHaveShifted reports a pass of several pages beside which, or within lag before which, this run changed an object.
-func (l *listing) mayHaveShifted(lag time.Duration) bool {
-	changed := l.client.lastChange.Load()
-	return len(l.requests) > 1 && changed != nil && changed.Add(lag).After(l.began)
-}
-
-func (l *listing) showsAllOf(other *listing) bool {
-	for name := range other.lasting {
-		if !l.lasting[name] {
-			return false
+// lacksOf returns those of another pass's items that this one has not shown.
+func (l *listing) lacksOf(named map[string]object) (lacking []object) {
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		if _, shown := l.named[name]; !shown {
+			lacking = append(lacking, named[name])
 		}
 	}
-	return true
+	return lacking
 }
 
 func (l *listing) checkComplete(first request) error {
-	doubt := &apierr.Error{Class: apierr.Transient, RetryFor: shiftingPagesLimit}
+	doubt := &apierr.Error{Class: apierr.Transient, RetryFor: l.unlessChanging(shiftingPagesLimit)}
 	switch {
 	case l.repeats:
 		doubt.Err = fmt.Errorf("find: the listing at %s repeats itself on page %d", first, l.pages)
@@ -91,13 +111,9 @@ func (l *listing) checkComplete(first request) error {
 	default:
 		return nil
 	}
-	switch {
 	// A second page that adds nothing shows a server that ignores our way of paging.
-	case l.pages == 1 || (l.pages == 2 && l.repeats && len(l.shown)*2 <= l.count):
+	if l.pages == 1 || (l.pages == 2 && l.repeats && len(l.shown)*2 <= l.count) {
 		doubt.RetryFor = shortPageLimit
-	// Our own changes come to an end, so they are waited out however many there are.
-	case l.mayHaveShifted(readsLag):
-		doubt.RetryFor = 0
 	}
 	return apierr.Advise(mistakeError{doubt},
 		"Such a listing cannot prove that an object is absent. Check how find.next asks for the next page.")

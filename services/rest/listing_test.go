@@ -3,7 +3,9 @@ package rest_test
 import (
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/acctest"
 	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
@@ -23,14 +25,21 @@ func TestParallelDeletesShiftThePages(t *testing.T) {
 // betweenPages holds a write back until a listing has asked for its second page, which then meets the fault.
 func (f fixture) betweenPages(write string, secondPage emulator.Fault) {
 	asked, written := make(chan struct{}), make(chan struct{})
+	waitFor := func(event chan struct{}, e emulator.Exchange) {
+		select {
+		case <-event:
+		case <-time.After(time.Minute):
+			f.t.Errorf("%s waited in vain for the other call", e.Request.URL)
+		}
+	}
 	f.inject(write, emulator.Fault{Name: "held until the first page is read", Serve: func(e emulator.Exchange) {
-		<-asked
+		waitFor(asked, e)
 		e.Pass()
 		close(written)
 	}})
 	f.Server.Inject(emulator.Rule{Route: "list", Skip: 1, Fault: emulator.Fault{Name: secondPage.Name, Serve: func(e emulator.Exchange) {
 		close(asked)
-		<-written
+		waitFor(written, e)
 		secondPage.Serve(e)
 	}}})
 }
@@ -76,22 +85,43 @@ func TestOurOwnDeleteTakesAwayALinkedLastPage(t *testing.T) {
 	f.wrote("delete", "create")
 }
 
-func TestDestroyIsNotHeldUpByOtherPeoplesDeletes(t *testing.T) {
-	f := start(t, rest.Quirks{PageSize: 2}, thing(small, byName, `timeouts { delete = "20s" }`))
-	f.Apply()
-	f.api.Plant("things", rest.Fields{"name": "second"})
-	// No two passes show the same items.
+// keepBusy has someone remove an object and make another before each pass, so that no two show the same items.
+func (f fixture) keepBusy() {
+	var mu sync.Mutex
 	passing := f.api.Plant("things", rest.Fields{"name": "passing"})
 	f.Server.Inject(emulator.Rule{
 		Route: "list", Times: emulator.Always,
 		When: func(call emulator.Call, _ []emulator.Call) bool { return !strings.Contains(call.URI, "offset") },
 		Fault: emulator.Meanwhile(func() {
+			mu.Lock()
+			defer mu.Unlock()
 			f.api.Remove(passing)
 			passing = f.api.Plant("things", rest.Fields{"name": "passing"})
 		}),
 	})
-	f.Destroy()
-	f.made(0)
+}
+
+func TestBusyCollectionHoldsUpNoReplacement(t *testing.T) {
+	f := start(t, rest.Quirks{PageSize: 2}, thing(small, byName, block("timeouts", `create = "30s"`, `delete = "30s"`)))
+	f.Apply()
+	f.api.Plant("things", rest.Fields{"name": "second"})
+	f.keepBusy()
+	f.Apply("-replace=" + address)
+	f.wrote("create", "delete", "create")
+	f.made(1)
+}
+
+func TestItemThatOnlyAnEarlierPassShowsCounts(t *testing.T) {
+	f := start(t, rest.Quirks{PageSize: 1}, thing(small))
+	f.Apply()
+	f.keepBusy()
+	f.Config(thing(large) + `data "holdfast_rest_objects" "all" {
+		path       = "/v1/things"
+		depends_on = [holdfast_rest_object.this]
+	}`).Apply()
+	listed := f.Entry("data.holdfast_rest_objects.all").Attr("objects")
+	acctest.Equal(t, "items, one from each pass", strings.Count(listed, `"passing"`), 5)
+	acctest.Equal(t, "items that every pass showed", strings.Count(listed, `"app-two"`), 1)
 }
 
 func TestRunThatOnlyCreatesReadsThePagesOnce(t *testing.T) {

@@ -182,7 +182,11 @@ func (c *creation) checkFind(ctx context.Context, o object) {
 		bounded, cancel := wait.Within(ctx, doubtfulReadLimit)
 		defer cancel()
 		seen, err := wait.Until(bounded, "find to see object "+o.id, readTrailsFind, func(ctx context.Context) (bool, error) {
-			matches, _, err := c.withKey(ctx, c.key, time.Now())
+			listing, err := c.listItems(ctx, c.objectID, time.Now(), secondWitness)
+			if err != nil {
+				return false, err
+			}
+			matches, err := c.matching(listing.Value, c.key)
 			return slices.ContainsFunc(matches, func(listed object) bool { return listed.id == o.id }), err
 		})
 		if err == nil && !seen {

@@ -26,9 +26,11 @@ func (r *resource) attempt(ctx context.Context, c call, o object, build func(obj
 	if err = cmp.Or(r.checkAddressed(c), err); err != nil {
 		return nil, err
 	}
-	r.client.lastChange.Store(new(time.Now()))
+	r.client.hasSentChange.Store(true)
 	answer, err := r.send(ctx, req, r.objectVars(o))
-	r.client.lastChange.Store(new(time.Now()))
+	if err == nil {
+		r.client.lastChange.Store(new(time.Now()))
+	}
 	if err == nil || apierr.ClassOf(err) != apierr.Refused || !c.uses(expr.Object, expr.Headers, expr.Patch) {
 		return answer, err
 	}

@@ -1,7 +1,6 @@
 package rest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,8 +38,9 @@ type listing struct {
 	total           int
 	requests, shown map[string]bool
 	repeats         bool
-	// lasting names the items as a later pass would: by ID, or else by key.
-	lasting map[string]bool
+	// objects are the items in order, and named those that another pass can know again: by ID, or else by key.
+	objects []object
+	named   map[string]object
 }
 
 // readPage's cursor is the number of pages read. It changes nothing if it fails, so it can be tried again.
@@ -112,13 +112,14 @@ func (l *listing) note(answer *reply, values []expr.Value) {
 	var names []string
 	for _, value := range values {
 		id, _ := l.itemID.First(value, l.vars)
-		key := ""
-		if idOf(id) == "" {
+		name := idOf(id)
+		if name == "" {
 			id = value
-			key, _ = l.keyOf(value)
+			name, _ = l.keyOf(value)
 		}
-		name := expr.JSON(id)
-		names, l.lasting[cmp.Or(key, name)] = append(names, name), true
+		if names = append(names, expr.JSON(id)); name != "" {
+			l.named[name] = object{value: value, reply: answer}
+		}
 	}
 	l.repeats = slices.ContainsFunc(names, func(name string) bool { return l.shown[name] })
 	for _, name := range names {
