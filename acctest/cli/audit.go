@@ -9,8 +9,16 @@ import (
 	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
 )
 
+const provisionalPrefix = "pending:"
+
 // Provisional reports an entry that stands for a create whose outcome is not known yet.
-func (e Entry) Provisional() bool { return strings.HasPrefix(e.ID(), "pending:") }
+func (e Entry) Provisional() bool { return strings.HasPrefix(e.ID(), provisionalPrefix) }
+
+// awaitsAnswer also reports an update that has asked for a run and got no answer. That entry keeps its ID,
+// which other resources' plans hold, and has the provisional one beside it.
+func (e Entry) awaitsAnswer() bool {
+	return e.Provisional() || strings.HasPrefix(e.Attr("unfinished_run"), provisionalPrefix)
+}
 
 // Tracks reports whether an entry stands for the object.
 func (e Entry) Tracks(object emulator.Object) bool {
@@ -22,12 +30,12 @@ func (e Entry) covers(object emulator.Object) bool {
 	return e.Tracks(object) || (via.Attribute != "" && e.Type == object.Type && e.Attr(via.Attribute) == via.Value)
 }
 
-// Covers checks that no live object of ours is missing from state. A provisional entry covers one
-// object of its type.
+// Covers checks that no live object of ours is missing from state. An entry that awaits an answer
+// covers one object of its type.
 func (s State) Covers(ledger []emulator.Object) error {
 	spare := map[string]int{}
 	for _, entry := range s {
-		if entry.Provisional() {
+		if entry.awaitsAnswer() {
 			spare[entry.Type]++
 		}
 	}
@@ -56,6 +64,8 @@ func (s State) Matches(ledger []emulator.Object) error {
 		switch {
 		case entry.Tainted || entry.Deposed || entry.Attr("incomplete") == "true":
 			problems = append(problems, fmt.Errorf("%s is tainted, deposed or incomplete", entry.Address))
+		case entry.awaitsAnswer():
+			problems = append(problems, fmt.Errorf("%s still holds a provisional ID", entry.Address))
 		case !slices.ContainsFunc(ledger, entry.Tracks):
 			problems = append(problems, fmt.Errorf("%s has the ID %s, which does not exist", entry.Address, entry.ID()))
 		case holders[object] != "":

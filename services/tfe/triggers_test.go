@@ -6,6 +6,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/holdfast/terraform-provider-holdfast/acctest"
 	"github.com/holdfast/terraform-provider-holdfast/acctest/catalog"
@@ -107,6 +108,44 @@ func TestRerunThatFallsShortStaysInThePlanAndSuppressesNoDestroyRun(t *testing.T
 				acctest.Equal(t, "runs", history(api), "applied, "+want)
 			})
 		}
+	}
+}
+
+func TestInterruptedUpdateKeepsItsUnansweredRequestInState(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		begin func(*acctest.Terraform)
+		runs  string
+	}{
+		"a re-run": {func(tf *acctest.Terraform) {
+			tf.Apply()
+			tf.Config(config(applies + triggered("2")))
+		}, "applied, applied"},
+		"the rest of a create": {func(tf *acctest.Terraform) {
+			tf.Signal(syscall.SIGINT, emulator.Rule{Route: "get run"}, "apply")
+		}, "discarded, applied"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			api := platform(tfe.Options{}, tfe.Workspace{})
+			tf := acctest.Start(t, api, config(applies))
+			c.begin(tf)
+			tf.Server.ForgetCalls()
+			tf.Server.Inject(emulator.Rule{Route: "queue run", Fault: emulator.Late(8 * time.Second)})
+			tf.Signal(syscall.SIGINT, emulator.Rule{Route: "get workspace", When: emulator.After("queue run")}, "apply")
+			tf.Server.WaitForLateWrites()
+
+			late := api.Runs(workspace)[1]
+			acctest.Equal(t, "the late run has ended", late.Final(), false)
+			acctest.Equal(t, "provisional", strings.HasPrefix(tf.Entry(address).Attr("unfinished_run"), "pending:"), true)
+			acctest.Equal(t, "orphans", tf.Entries().Covers(api.Ledger()), nil)
+			acctest.Equal(t, "settled", tf.Entries().Matches(api.Ledger()) == nil, false)
+
+			tf.Apply()
+			acctest.Equal(t, "run_id", tf.Entry(address).Attr("run_id"), late.ID)
+			acctest.Equal(t, "runs", history(api), c.runs)
+			tf.Settled()
+		})
 	}
 }
 
