@@ -11,6 +11,7 @@ import (
 	gotfe "github.com/hashicorp/go-tfe"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/apierr"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 )
@@ -80,11 +81,22 @@ func (c *client) readWorkspace(ctx context.Context, id string) (*workspace, erro
 		w.CurrentRun = w.LockedBy.Run
 	}
 	if w.CurrentRun != nil && w.CurrentRun.Status == "" {
-		if w.CurrentRun, err = c.readRun(ctx, w.CurrentRun.ID); apierr.IsNotFound(err) {
-			w.CurrentRun, err = nil, nil
-		}
+		w.CurrentRun, err = c.readHead(ctx, w.CurrentRun.ID)
 	}
 	return w, err
+}
+
+// readHead returns nil for a run that is gone. That takes two reads, since its workspace then looks idle.
+func (c *client) readHead(ctx context.Context, id string) (*run, error) {
+	read := func(ctx context.Context) (*run, error) { return c.readRun(ctx, id) }
+	head, err := read(ctx)
+	if apierr.IsNotFound(err) {
+		head, err = once.ReadAgain(ctx, read)
+	}
+	if apierr.IsNotFound(err) {
+		return nil, nil
+	}
+	return head, err
 }
 
 func (c *client) createRun(ctx context.Context, options gotfe.RunCreateOptions) (*run, error) {

@@ -53,7 +53,7 @@ func (rn *runner) act(ctx context.Context, verb, id string, send func(context.Co
 		What: verb + " run " + id,
 		Send: func(ctx context.Context) error { return send(ctx, id) },
 		Happened: func(ctx context.Context) (bool, error) {
-			now, err := once.Read(ctx, func(ctx context.Context) (*run, error) { return rn.client.readRun(ctx, id) })
+			now, err := rn.readRun(ctx, id)
 			return err == nil && done(now), err
 		},
 	})

@@ -64,6 +64,11 @@ func (rn *runner) readWorkspace(ctx context.Context) error {
 	return nil
 }
 
+// readRun asks twice, too. It serves a read outside a wait, which no later poll would correct.
+func (rn *runner) readRun(ctx context.Context, id string) (*run, error) {
+	return once.Read(ctx, func(ctx context.Context) (*run, error) { return rn.client.readRun(ctx, id) })
+}
+
 // start clears the way of what a killed provider left, and then gets a run going.
 func (rn *runner) start(ctx context.Context) (*run, error) {
 	// The platform confirms a run only for a creator who could. One who may not even queue it is told by the server.

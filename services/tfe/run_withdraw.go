@@ -82,7 +82,7 @@ func (m *withdrawal) request(ctx context.Context, rn *runner, id, reason string)
 	repeat := false
 	accepted, err := rn.act(ctx, m.verb, id, func(ctx context.Context, id string) error {
 		if repeat {
-			if now, err := rn.client.readRun(ctx, id); err != nil || !m.allowed(now) {
+			if now, err := rn.readRun(ctx, id); err != nil || !m.allowed(now) {
 				return err
 			}
 		}

@@ -1,0 +1,54 @@
+package tfe
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/holdfast/terraform-provider-holdfast/acctest/emulator"
+	platform "github.com/holdfast/terraform-provider-holdfast/acctest/emulator/tfe"
+)
+
+// A write that fails in passing is followed by reads on which its repeat depends. Each of them is wrong in turn.
+func TestOneWrongReadAfterAFailedWriteChangesNothing(t *testing.T) {
+	const readsThatFollow = 10
+	create := func(r *fixture) { r.start().create(both(nil)).succeeds().stores("status", "applied") }
+	for write, c := range map[string]struct {
+		work func(*fixture)
+		runs string
+	}{
+		"queue run":   {create, "applied"},
+		"confirm run": {create, "applied"},
+		"discard run": {func(r *fixture) { r.killedCreate(whilePlanning, both(nil)); create(r) }, "discarded, applied"},
+		"cancel run": {func(r *fixture) {
+			r.api.Hold("planning")
+			r.interrupted(time.Minute).create(both(nil)).succeeds("does not block the workspace")
+		}, "canceled"},
+	} {
+		for _, failure := range []emulator.Fault{emulator.Unavailable, emulator.Throttled, emulator.Reset} {
+			for _, wrong := range []emulator.Fault{emulator.Missing, emulator.Stale} {
+				for nth := range readsThatFollow {
+					t.Run(fmt.Sprintf("%s, %s, %s at %d", write, failure.Name, wrong.Name, nth), func(t *testing.T) {
+						play(t, slow, platform.Workspace{}, func(r *fixture) {
+							r.fault(write, failure)
+							r.server.Inject(emulator.Rule{Skip: nth, Fault: wrong, When: func(call emulator.Call, earlier []emulator.Call) bool {
+								return !call.Write && emulator.Count(earlier, write) > 0
+							}})
+							c.work(r)
+							r.ran(c.runs)
+						})
+					})
+				}
+			}
+		}
+	}
+}
+
+func TestOneFalseNotFoundHidesNoAbandonedRun(t *testing.T) {
+	play(t, slowAnd(func(o *platform.Options) { o.NoIncludes = true }), platform.Workspace{}, func(r *fixture) {
+		r.killedCreate(whileApplying, both(nil))
+		r.fault("get run", emulator.Missing)
+		r.start().create(both(nil)).succeeds("Took over")
+		r.ran("applied")
+	})
+}
