@@ -24,9 +24,9 @@ func (rn *runner) giveUp(ctx context.Context, r *run, confirmed bool, cause erro
 
 		var err error
 		if r, err = rn.withdraw(extended, r, "it stopped waiting for the run"); err != nil {
-			return r, apierr.Advise(cause, fmt.Sprintf(
-				"Run %s could not be withdrawn, and may block the workspace until the next apply or destroy, or until someone discards it: %s",
-				r.ID, err))
+			// The warning after an interrupt shows an error's text, and not its advice.
+			return r, apierr.Advise(fmt.Errorf("%w; the run could not be withdrawn, and may block the workspace", cause), fmt.Sprintf(
+				"The next apply or destroy clears run %s away, or someone can discard it. Withdrawing it failed: %s", r.ID, err))
 		}
 	}
 	switch {

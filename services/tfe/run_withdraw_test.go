@@ -59,6 +59,15 @@ func TestWithdrawalSurvivesFaults(t *testing.T) {
 	}
 }
 
+func TestInterruptSaysThatItsRunCouldNotBeWithdrawn(t *testing.T) {
+	play(t, platform.Options{}, platform.Workspace{}, func(r *fixture) {
+		r.api.Hold("planning")
+		r.fault("cancel run", emulator.Reply(http.StatusForbidden, ""))
+		r.interrupted(time.Minute).create(both(nil)).succeeds("could not be withdrawn, and may block the workspace")
+		r.ran("planning")
+	})
+}
+
 func TestPlanThatEndsJustBeforeItsCancelIsDiscarded(t *testing.T) {
 	for name, options := range map[string]platform.Options{"409": {}, "500": {OTF: true}} {
 		t.Run(name, func(t *testing.T) {
