@@ -52,3 +52,17 @@ func TestOneFalseNotFoundHidesNoAbandonedRun(t *testing.T) {
 		r.ran("applied")
 	})
 }
+
+func TestOneStaleReadDoesNotPassForADiscardAfterAnInterrupt(t *testing.T) {
+	play(t, platform.Options{}, platform.Workspace{}, func(r *fixture) {
+		r.api.Hold("planning")
+		r.fault("cancel run", emulator.Meanwhile(func() { r.api.Release("planning") }))
+		r.fault("discard run", emulator.Throttled)
+		r.server.Inject(emulator.Rule{Route: "get run", When: emulator.After("discard run"), Fault: emulator.Fault{
+			Name: "as it was while planning", Serve: func(e emulator.Exchange) {
+				_, _ = fmt.Fprintf(e.Writer, `{"data": {"type": "runs", "id": %q, "attributes": {"status": "planning"}}}`, r.run(0).ID)
+			}}})
+		r.interrupted(time.Minute).create(both(nil)).succeeds("does not block the workspace")
+		r.ran("discarded")
+	})
+}

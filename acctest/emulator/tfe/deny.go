@@ -8,7 +8,7 @@ import (
 
 // Deny implements emulator.Denier.
 func (a *API) Deny(w http.ResponseWriter, _ *http.Request, route emulator.Route) bool {
-	if route.Name != "get run" {
+	if route.Name != "get run" && route.Name != "get workspace" {
 		return false
 	}
 	notFound().write(w)
