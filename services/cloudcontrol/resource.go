@@ -137,7 +137,9 @@ func updateResource(ctx context.Context, op *operation) error {
 		return err
 	}
 	u := updater{op: op, config: r.config, identifier: identifier, change: resumed(op, r.change)}
-	u.planned = !op.Incomplete() && r.change.Needed(r.lastRead)
+	if !op.Incomplete() && r.change.Needed(r.lastRead) {
+		u.planned = r.lastRead
+	}
 	found, err := u.converge(ctx)
 	if err != nil {
 		return keepSecretPaths(op, r, err)

@@ -35,6 +35,16 @@ func TestStaleReadDoesNotPassForAnUpdateThatWasMade(t *testing.T) {
 	s.holds("/RetentionInDays", "")
 }
 
+func TestStaleReadDropsNoPartOfAChange(t *testing.T) {
+	s := startWithRetentionToRemove(t)
+	s.Config(config(logGroup, `LogGroupName = "app", KmsKeyId = "arn:key"`))
+	// The update's first read is that of the owner's mark.
+	stale := s.Server.Inject(emulator.Rule{Route: get, Skip: 1, Fault: emulator.Stale})
+	s.Apply("-refresh=false")
+	acctest.Equal(t, "stale reads", stale.Fired(), 1)
+	s.holds("/RetentionInDays", "", "/KmsKeyId", `"arn:key"`)
+}
+
 func TestPatchThatAStaleReadMadeInvalidIsBuiltAgain(t *testing.T) {
 	s := startWithRetentionToRemove(t)
 	removed := s.Server.Inject(emulator.Rule{Route: update, Fault: emulator.Meanwhile(func() {

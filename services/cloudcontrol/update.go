@@ -40,8 +40,8 @@ type updater struct {
 	op         *operation
 	identifier string
 	change     jsondoc.Change
-	// planned is set if the plan's own read showed that the change takes a write.
-	planned bool
+	// planned is the object as the plan read it, if that showed that the change takes a write.
+	planned jsondoc.Value
 
 	// first is the object as it read before the first patch.
 	first jsondoc.Value
@@ -116,11 +116,14 @@ func (u *updater) readForPatch(ctx context.Context) (object, error) {
 		return *reread, nil
 	}
 	found, err := u.readObject(ctx)
-	// A change that undoes the last one looks made already in a stale read, so it takes two to send nothing.
-	if err == nil && u.planned && !u.first.Present() && !u.change.Needed(found.properties) {
+	if err != nil || !u.planned.Present() || u.first.Present() {
+		return found, err
+	}
+	// A change that undoes the last one looks made already in a stale read, so it takes two to leave any of it unsent.
+	if !u.change.Needed(found.properties) || u.change.IsAhead(found.properties, u.planned) {
 		return once.ReadAgain(ctx, u.readObject)
 	}
-	return found, err
+	return found, nil
 }
 
 // patchWasStale reads once more after a refusal, and reports whether that calls for another patch. The service refuses

@@ -38,8 +38,8 @@ func (r *resource) update(ctx context.Context) error {
 		o, err = r.reviveIfDue(ctx, o)
 	}
 	change := jsondoc.Change{Rules: r.rules(), Prior: r.applied, Desired: r.desired}
-	// The plan saw a difference, so it takes more than one read, which may be stale, to send nothing.
-	if err == nil && changes && !change.Needed(r.comparable(o)) {
+	// The plan saw a difference, so it takes more than one read, which may be stale, to leave any of it unsent.
+	if err == nil && changes && (!change.Needed(r.comparable(o)) || change.IsAhead(r.comparable(o), r.stored)) {
 		o, err = once.Recheck(ctx, r.getOrGone)
 	}
 	if err != nil {

@@ -27,6 +27,18 @@ func (c Change) IsHeld(live Value) bool {
 	return len(root.differing(root.collect(c.Prior, hidden), root.collect(c.Desired, hidden), false)) == 0 && !c.Needed(live)
 }
 
+// IsAhead reports a read that shows some part of the change as made, which an earlier read showed as still to do.
+func (c Change) IsAhead(live, earlier Value) bool {
+	left := c.stillToDo(live)
+	return slices.ContainsFunc(c.stillToDo(earlier), func(path string) bool { return !slices.Contains(left, path) })
+}
+
+// stillToDo lists the paths that the change would set or remove.
+func (c Change) stillToDo(live Value) []string {
+	outcome := c.Outcome(live)
+	return slices.Concat(c.Rules.Mismatches(outcome, live), c.Rules.Mismatches(live, outcome))
+}
+
 // Outcome is the object as it should read once the change is made.
 func (c Change) Outcome(live Value) Value {
 	return c.builder(visible).target(c.Rules.root(), c.Prior, c.Desired, live)

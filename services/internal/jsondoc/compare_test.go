@@ -122,6 +122,21 @@ func TestWhatAChangeTakes(t *testing.T) {
 	}
 }
 
+func TestReadThatIsAheadOfAChange(t *testing.T) {
+	change := Change{Prior: parsed(t, `{"A": 2, "Old": 1}`), Desired: parsed(t, `{"A": 1, "New": 1}`)}
+	for live, want := range map[string]bool{
+		`{"A": 2, "Old": 1}`:              false,
+		`{"A": 3, "Old": 1, "Theirs": 1}`: false,
+		`{"A": 1, "Old": 1}`:              true,
+		`{"A": 2}`:                        true,
+		`{"A": 2, "Old": 1, "New": 1}`:    true,
+	} {
+		if got := change.IsAhead(parsed(t, live), change.Prior); got != want {
+			t.Errorf("%s: got %t", live, got)
+		}
+	}
+}
+
 func TestAChoiceThatAlwaysReadOtherwiseIsNoDriftInInheritedState(t *testing.T) {
 	desired, always, since := parsed(t, `{"A": {"X": {}}}`), parsed(t, `{"A": {"Y": {"B": 1}}}`), parsed(t, `{"A": {"Z": {}}}`)
 	for live, want := range map[*Value]int{&always: 0, &since: 1} {
