@@ -247,7 +247,7 @@ func (r Resource[C]) ensureMark(ctx context.Context, op *Op[C]) error {
 		return nil
 	}
 	isOwners := func(mark string) bool { return mark == op.Owner }
-	mark, err := wait.Retry(ctx, func(ctx context.Context) (string, error) { return r.Marks.Read(ctx, op) })
+	mark, err := once.Read(ctx, func(ctx context.Context) (string, error) { return r.Marks.Read(ctx, op) })
 	if err == nil && !isOwners(mark) {
 		if err = r.Marks.Write(ctx, op, op.Owner); err == nil {
 			mark, err = r.waitForMark(ctx, op, isOwners)
