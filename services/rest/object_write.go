@@ -145,7 +145,7 @@ func (r *resource) destroy(ctx context.Context) error {
 	case r.destroyDisables():
 		return r.toggle().Disable(ctx, r.op.Entry)
 	case r.disable.given:
-		if _, err := r.toggle().Set(ctx, r.op.Entry, softdelete.Disabled); err != nil && !apierr.IsNotFound(err) {
+		if err := r.toggle().Disable(ctx, r.op.Entry); err != nil {
 			return err
 		}
 	}
