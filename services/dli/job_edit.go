@@ -62,7 +62,7 @@ func (u *jobUpdater) edit(ctx context.Context, changes fields) (edited bool, err
 	if err != nil {
 		failure := fmt.Errorf("the request to change %s failed: %w", changes, err)
 		applied := check(func() bool { return len(changes.differing(u.definition, u.job.Definition)) == 0 })
-		if err := u.entry.SucceedIfApplied(ctx, failure, applied); err != nil {
+		if err := u.entry.SucceedIfApplied(ctx, failure, once.AskTwice(applied)); err != nil {
 			return false, err
 		}
 	}

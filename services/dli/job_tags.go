@@ -82,7 +82,7 @@ func (u *jobUpdater) writeTags(ctx context.Context, verb string, tags map[string
 		return u.project.changeTags(ctx, u.job.ID, verb, tags)
 	}})
 	if err != nil {
-		return u.entry.SucceedIfApplied(ctx, fmt.Errorf("the request to %s failed: %w", what, err), done)
+		return u.entry.SucceedIfApplied(ctx, fmt.Errorf("the request to %s failed: %w", what, err), once.AskTwice(done))
 	}
 	shown, err := wait.Until(ctx, "the tags to read back", staleFor, done)
 	if err == nil && !shown {

@@ -72,7 +72,7 @@ func (u *updater) run(ctx context.Context, o object) (object, error) {
 func (u *updater) followTask(ctx context.Context, id string) error {
 	err := u.waitForTask(ctx, u.answer, id)
 	if _, failed := errors.AsType[taskError](err); failed {
-		return u.op.SucceedIfApplied(ctx, err, u.happened)
+		return u.op.SucceedIfApplied(ctx, err, once.AskTwice(u.happened))
 	}
 	if !isMistake(err) {
 		return err

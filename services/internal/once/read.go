@@ -43,6 +43,16 @@ func Recheck[T any](ctx context.Context, read func(context.Context) (T, error)) 
 	return ReadAgain(ctx, func(ctx context.Context) (T, error) { return Read(ctx, read) })
 }
 
+// AskTwice lets a check that reads once say no only if it does so again a moment later.
+func AskTwice(check func(context.Context) (bool, error)) func(context.Context) (bool, error) {
+	return func(ctx context.Context) (bool, error) {
+		if holds, err := check(ctx); holds || err != nil {
+			return holds, err
+		}
+		return ReadAgain(ctx, check)
+	}
+}
+
 // mostRechecks is how often reads may contradict each other before they are given up.
 const mostRechecks = 30
 

@@ -133,7 +133,7 @@ func (s Switch[T]) send(ctx context.Context, entry *once.Entry, target Position)
 		return err
 	}
 	// Only a read may say that the object is gone, lest a refusal pass for a finished destroy.
-	return entry.SucceedIfApplied(ctx, apierr.Permanent(err), reached(false))
+	return entry.SucceedIfApplied(ctx, apierr.Permanent(err), once.AskTwice(reached(false)))
 }
 
 func (s Switch[T]) waitFor(ctx context.Context, entry *once.Entry, target Position) (T, error) {
