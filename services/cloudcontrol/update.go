@@ -121,7 +121,7 @@ func (u *updater) readForPatch(ctx context.Context) (object, error) {
 	}
 	// A change that undoes the last one looks made already in a stale read, so it takes two to leave any of it unsent.
 	if !u.change.Needed(found.properties) || u.change.IsAhead(found.properties, u.planned) {
-		return once.ReadAgain(ctx, u.readObject)
+		return once.RecheckAhead(ctx, found, u.readObject, func(a, b object) bool { return u.change.IsAhead(a.properties, b.properties) })
 	}
 	return found, nil
 }

@@ -40,7 +40,7 @@ func (r *resource) update(ctx context.Context) error {
 	change := jsondoc.Change{Rules: r.rules(), Prior: r.applied, Desired: r.desired}
 	// The plan saw a difference, so it takes more than one read, which may be stale, to leave any of it unsent.
 	if err == nil && changes && (!change.Needed(r.comparable(o)) || change.IsAhead(r.comparable(o), r.stored)) {
-		o, err = once.Recheck(ctx, r.getOrGone)
+		o, err = once.RecheckAhead(ctx, o, r.getOrGone, func(a, b object) bool { return change.IsAhead(r.comparable(a), r.comparable(b)) })
 	}
 	if err != nil {
 		return err

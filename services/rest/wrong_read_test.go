@@ -21,6 +21,20 @@ func TestStaleReadDropsNoPartOfAPatch(t *testing.T) {
 	acctest.Equal(t, "patch", f.lastBody("update"), `{"note":"x","size":1}`)
 }
 
+// The first read is ahead of the plan for a good reason: the object has kept the note that body names again.
+func TestStaleSecondReadSkipsNoUpdate(t *testing.T) {
+	patches := block("update", `method = "PATCH"`)
+	first := thing(small+`, note = "x"`, byName, patches)
+	f := start(t, rest.Quirks{}, first)
+	f.Apply()
+	f.Config(thing(large, byName, patches)).Apply()
+	f.holds("note", "x")
+	stale := f.Server.Inject(emulator.Rule{Route: "read", Skip: 1, Fault: emulator.Stale})
+	f.Config(first).Apply("-refresh=false")
+	acctest.Equal(t, "stale reads", stale.Fired(), 1)
+	f.holds("size", 1)
+}
+
 func TestOneWrongNotFoundSkipsNoDisableBeforeADelete(t *testing.T) {
 	f := start(t, rest.Quirks{DisableFirst: true}, thing(small, disable, "delete {}"))
 	f.Apply()

@@ -43,6 +43,16 @@ func Recheck[T any](ctx context.Context, read func(context.Context) (T, error)) 
 	return ReadAgain(ctx, func(ctx context.Context) (T, error) { return Read(ctx, read) })
 }
 
+// RecheckAhead is the second witness to a read that shows part of a planned change as made. Either read may be the
+// stale one, and to send a value that is there already does no harm, so the first stands if the second is ahead of it.
+func RecheckAhead[T any](ctx context.Context, first T, read func(context.Context) (T, error), isAhead func(a, b T) bool) (T, error) {
+	second, err := Recheck(ctx, read)
+	if err == nil && isAhead(second, first) {
+		return first, nil
+	}
+	return second, err
+}
+
 // AskTwice lets a check that reads once say no only if it does so again a moment later.
 func AskTwice(check func(context.Context) (bool, error)) func(context.Context) (bool, error) {
 	return func(ctx context.Context) (bool, error) {
