@@ -72,6 +72,7 @@ type withdrawal struct {
 	verb      string
 	send      func(ctx context.Context, id, reason string) error
 	allowed   func(*run) bool
+	sent      bool
 	notBefore time.Time
 }
 
@@ -79,15 +80,15 @@ func (m *withdrawal) due(r *run) bool { return m.allowed(r) && !time.Now().Befor
 
 func (m *withdrawal) request(ctx context.Context, rn *runner, id, reason string) error {
 	// Whoever repeats this reads the run first: by then it may be applying, and a cancel would interrupt that.
-	repeat, skipped := false, false
+	skipped := false
 	accepted, err := rn.act(ctx, m.verb, id, func(ctx context.Context, id string) error {
-		if repeat {
+		if m.sent {
 			if now, err := rn.readRun(ctx, id); err != nil || !m.allowed(now) {
 				skipped = true
 				return err
 			}
 		}
-		repeat = true
+		m.sent = true
 		return m.send(ctx, id, reason)
 	}, func(now *run) bool { return now.final() || !m.allowed(now) })
 	// The read that stood in for a repeat may have been stale, and an interrupt leaves only seconds for another try.
