@@ -178,6 +178,13 @@ func (c *client) unfinishedRuns(ctx context.Context, workspaceID string) ([]*run
 	return slices.SortedStableFunc(slices.Values(slices.DeleteFunc(listed.Items, (*run).final)), newestFirst), nil
 }
 
+// listRunsBriefly returns the first page of a workspace's runs, and gives up as soon as getOptional does.
+func (c *client) listRunsBriefly(ctx context.Context, workspaceID string) (*list[run], error) {
+	ctx, cancel := wait.Within(ctx, 2*lookupTimeout)
+	defer cancel()
+	return wait.Retry(ctx, func(ctx context.Context) (*list[run], error) { return c.listRuns(ctx, workspaceID, url.Values{}) })
+}
+
 func (c *client) listRuns(ctx context.Context, workspaceID string, query url.Values) (*list[run], error) {
 	if err := c.lists.take(ctx); err != nil {
 		return nil, err

@@ -59,6 +59,10 @@ func workspaceIsGone(ctx context.Context, op *operation) bool {
 	if name == "" || !onSameServer(ctx, op) {
 		return false
 	}
+	// Reads of one route may be wrong together, and a destroy that believed them would queue no run.
+	if runs, err := op.Client.listRunsBriefly(ctx, prior(op, "workspace_id")); err == nil && len(runs.Items) > 0 {
+		return false
+	}
 	org, err := getOptional[organization](ctx, op.Client, "organizations", name)
 	if err == nil && org.Rights.CreateWorkspace != nil {
 		return *org.Rights.CreateWorkspace

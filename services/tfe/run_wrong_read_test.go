@@ -2,6 +2,7 @@ package tfe
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
@@ -58,11 +59,42 @@ func TestOneStaleReadDoesNotPassForADiscardAfterAnInterrupt(t *testing.T) {
 		r.api.Hold("planning")
 		r.fault("cancel run", emulator.Meanwhile(func() { r.api.Release("planning") }))
 		r.fault("discard run", emulator.Throttled)
-		r.server.Inject(emulator.Rule{Route: "get run", When: emulator.After("discard run"), Fault: emulator.Fault{
-			Name: "as it was while planning", Serve: func(e emulator.Exchange) {
-				_, _ = fmt.Fprintf(e.Writer, `{"data": {"type": "runs", "id": %q, "attributes": {"status": "planning"}}}`, r.run(0).ID)
-			}}})
+		r.server.Inject(emulator.Rule{Route: "get run", When: emulator.After("discard run"),
+			Fault: emulator.Fault{Name: "as it was while planning", Serve: r.showPlanning}})
 		r.interrupted(time.Minute).create(both(nil)).succeeds("does not block the workspace")
 		r.ran("discarded")
+	})
+}
+
+func TestStalePollAfterAThrottledCancelCancelsNoApply(t *testing.T) {
+	play(t, platform.Options{ApplyTime: time.Hour}, platform.Workspace{}, func(r *fixture) {
+		r.api.Hold("planning")
+		r.fault("cancel run", emulator.Fault{Name: "a person confirms", Serve: func(e emulator.Exchange) {
+			r.api.Release("planning")
+			r.api.Proceed(r.run(0).ID)
+			e.Writer.WriteHeader(http.StatusTooManyRequests)
+		}})
+		r.server.Inject(emulator.Rule{Route: "get run", When: emulator.After("cancel run"), Skip: 1, Fault: emulator.Fault{
+			Name: "late, and as it was while planning", Serve: func(e emulator.Exchange) {
+				time.Sleep(1500 * time.Millisecond)
+				r.showPlanning(e)
+			}}})
+		r.interrupted(time.Minute).create(both(values{"manual_confirm": true})).succeeds("the run goes on")
+		r.ran("applying")
+	})
+}
+
+func (r *fixture) showPlanning(e emulator.Exchange) {
+	_, _ = fmt.Fprintf(e.Writer, `{"data": {"type": "runs", "id": %q,
+		"attributes": {"status": "planning", "actions": {"is-cancelable": true}}}}`, r.run(0).ID)
+}
+
+func TestWorkspaceWhoseRunsAreListedIsNotGone(t *testing.T) {
+	play(t, platform.Options{}, platform.Workspace{}, func(r *fixture) {
+		made := r.start().create(both(nil)).succeeds()
+		r.server.Inject(emulator.Rule{Route: "get workspace", Times: 2, Fault: emulator.Missing})
+		kept := r.start().destroy(made.state).fails("not found").stores("id", made.state.ID)
+		r.start().destroy(kept.state).succeeds()
+		r.ran("applied, destroy applied")
 	})
 }
