@@ -11,7 +11,6 @@ import (
 	gotfe "github.com/hashicorp/go-tfe"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/apierr"
-	"github.com/holdfast/terraform-provider-holdfast/services/internal/once"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 )
@@ -65,38 +64,6 @@ func (c *client) readRunWith(ctx context.Context, id, include string) (*run, err
 		err = garbled()
 	}
 	return r, err
-}
-
-// readWorkspace returns the workspace with the whole of its current run.
-func (c *client) readWorkspace(ctx context.Context, id string) (*workspace, error) {
-	w, err := getWith[workspace](ctx, c, "current_run", "workspaces", id)
-	switch {
-	case err != nil:
-		return nil, err
-	case w.ID == "":
-		return nil, garbled()
-	}
-	// The run that holds the lock heads the queue, whichever run the server calls current.
-	if w.LockedBy != nil && w.LockedBy.Run != nil {
-		w.CurrentRun = w.LockedBy.Run
-	}
-	if w.CurrentRun != nil && w.CurrentRun.Status == "" {
-		w.CurrentRun, err = c.readHead(ctx, w.CurrentRun.ID)
-	}
-	return w, err
-}
-
-// readHead returns nil for a run that is gone. That takes two reads, since its workspace then looks idle.
-func (c *client) readHead(ctx context.Context, id string) (*run, error) {
-	read := func(ctx context.Context) (*run, error) { return c.readRun(ctx, id) }
-	head, err := read(ctx)
-	if apierr.IsNotFound(err) {
-		head, err = once.ReadAgain(ctx, read)
-	}
-	if apierr.IsNotFound(err) {
-		return nil, nil
-	}
-	return head, err
 }
 
 func (c *client) createRun(ctx context.Context, options gotfe.RunCreateOptions) (*run, error) {

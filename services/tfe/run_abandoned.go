@@ -96,7 +96,7 @@ func (rn *runner) recheckAbandonedHead(ctx context.Context) error {
 	if !rn.abandoned(first.CurrentRun) {
 		return nil
 	}
-	read := func(ctx context.Context) (*workspace, error) { return rn.client.readWorkspace(ctx, rn.workspaceID) }
+	read := func(ctx context.Context) (*workspace, error) { return rn.client.findWorkspace(ctx, rn.workspaceID) }
 	steady, err := once.ReadUntilSteady(ctx, first, read, (*workspace).hasHeadOf)
 	if err != nil {
 		return fmt.Errorf("reading workspace %s: %w", rn.workspaceID, err)

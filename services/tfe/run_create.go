@@ -120,7 +120,7 @@ func (s *search) identify(ctx context.Context, sent once.Pending, _ once.Progres
 		s.endedAt, s.listsAt = sent.EndedAt, []time.Time{now, now.Add(min(secondListAfter, settlesIn)), now.Add(settlesIn)}
 	}
 
-	w, err := once.Read(ctx, func(ctx context.Context) (*workspace, error) { return c.readWorkspace(ctx, s.runner.workspaceID) })
+	w, err := c.findWorkspace(ctx, s.runner.workspaceID)
 	if err != nil {
 		return seen, err
 	}

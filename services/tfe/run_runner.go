@@ -53,10 +53,9 @@ func newRunner(op *operation, k kind) (*runner, bool) {
 // updateDigest stands for the entry as state has it before an update. It changes with each run that is stored.
 func updateDigest(op *operation) string { return digestOf(op.ID(), storedRunID(op)) }
 
-// readWorkspace asks twice before it takes "not found" for an answer.
 func (rn *runner) readWorkspace(ctx context.Context) error {
 	asked := time.Now()
-	w, err := once.Read(ctx, func(ctx context.Context) (*workspace, error) { return rn.client.readWorkspace(ctx, rn.workspaceID) })
+	w, err := rn.client.findWorkspace(ctx, rn.workspaceID)
 	if err != nil {
 		return fmt.Errorf("reading workspace %s: %w", rn.workspaceID, err)
 	}
@@ -64,7 +63,7 @@ func (rn *runner) readWorkspace(ctx context.Context) error {
 	return nil
 }
 
-// readRun asks twice, too. It serves a read outside a wait, which no later poll would correct.
+// readRun asks twice before it takes "not found" for an answer. Outside a wait, no later poll would correct it.
 func (rn *runner) readRun(ctx context.Context, id string) (*run, error) {
 	return once.Read(ctx, func(ctx context.Context) (*run, error) { return rn.client.readRun(ctx, id) })
 }

@@ -92,8 +92,11 @@ func (r *fixture) showPlanning(e emulator.Exchange) {
 func TestWorkspaceWhoseRunsAreListedIsNotGone(t *testing.T) {
 	play(t, platform.Options{}, platform.Workspace{}, func(r *fixture) {
 		made := r.start().create(both(nil)).succeeds()
-		r.server.Inject(emulator.Rule{Route: "get workspace", Times: 2, Fault: emulator.Missing})
+		r.server.Inject(emulator.Rule{Route: "get workspace", Times: emulator.Always, Fault: emulator.Missing})
 		kept := r.start().destroy(made.state).fails("not found").stores("id", made.state.ID)
+
+		r.server.Heal()
+		r.server.Inject(emulator.Rule{Route: "get workspace", Times: 3, Fault: emulator.Missing})
 		r.start().destroy(kept.state).succeeds()
 		r.ran("applied, destroy applied")
 	})
