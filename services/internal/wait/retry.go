@@ -37,8 +37,9 @@ func Retry[T any](ctx context.Context, read func(context.Context) (T, error)) (T
 
 // Backoff spaces out the tries of one call. Its zero value is ready.
 type Backoff struct {
-	ceiling      time.Duration
-	limitedSince time.Time
+	ceiling time.Duration
+	// limitedSince has a start for each limit, so that a short one is not used up by an earlier trouble of another kind.
+	limitedSince map[time.Duration]time.Time
 	lastTrouble  error
 }
 
@@ -80,8 +81,11 @@ func (b *Backoff) outlasted(limit time.Duration) bool {
 	if limit == 0 {
 		return false
 	}
-	if b.limitedSince.IsZero() {
-		b.limitedSince = time.Now()
+	if b.limitedSince == nil {
+		b.limitedSince = map[time.Duration]time.Time{}
 	}
-	return time.Since(b.limitedSince) >= limit
+	if b.limitedSince[limit].IsZero() {
+		b.limitedSince[limit] = time.Now()
+	}
+	return time.Since(b.limitedSince[limit]) >= limit
 }
