@@ -30,14 +30,21 @@ func (s *storm) answerFailures(applied outcome) (failed []*sequence, err error) 
 	return failed, errors.Join(problems...)
 }
 
-func (s *storm) sequenceOf(failure cli.Failure) *sequence {
+// sequenceOf goes by the ID in an error that has no address. One such as "7" is part of many others, so the
+// ID that the error gives as its subject comes first, and then the longest that it mentions.
+func (s *storm) sequenceOf(failure cli.Failure) (mentioned *sequence) {
 	for _, q := range s.sequences {
-		mentioned := failure.Address == "" && q.oldID != "" && strings.Contains(failure.Text, q.oldID)
-		if mentioned || failure.Address == q.address() || failure.Address == q.oldAddress {
+		switch {
+		case failure.Address == q.address() || failure.Address == q.oldAddress:
 			return q
+		case failure.Address != "" || q.oldID == "":
+		case strings.Contains(failure.Text, " ("+q.oldID+"): "):
+			return q
+		case strings.Contains(failure.Text, q.oldID) && (mentioned == nil || len(q.oldID) > len(mentioned.oldID)):
+			mentioned = q
 		}
 	}
-	return nil
+	return mentioned
 }
 
 var importBlock = regexp.MustCompile(`(?s)import \{.*?id\s+= "([^"]+)"`)
