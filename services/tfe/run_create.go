@@ -116,7 +116,7 @@ func (s *search) identify(ctx context.Context, sent once.Pending, _ once.Progres
 	c, now := s.runner.client, time.Now()
 	if !sent.EndedAt.Equal(s.endedAt) {
 		// Even long after the request, it takes two lists to say that it queued nothing.
-		settlesIn := min(max(sent.EndedAt.Add(settleTime).Sub(c.clock.Now()), time.Second), settleTime)
+		settlesIn := min(max(settleTime-sent.SinceEnded(c.clock.Now()), time.Second), settleTime)
 		s.endedAt, s.listsAt = sent.EndedAt, []time.Time{now, now.Add(min(secondListAfter, settlesIn)), now.Add(settlesIn)}
 	}
 

@@ -101,3 +101,35 @@ func TestWorkspaceWhoseRunsAreListedIsNotGone(t *testing.T) {
 		r.ran("applied, destroy applied")
 	})
 }
+
+// A cache repeats a reply with its Date, by which the server's clock is followed. Another resource's reply puts that right.
+func TestOldDateShortensNoSettlingTime(t *testing.T) {
+	play(t, platform.Options{}, platform.Workspace{}, func(r *fixture) {
+		other := r.start().create(with(both(nil), "workspace_id", r.api.AddWorkspace(platform.Workspace{}))).succeeds()
+		r.server.ForgetCalls()
+		p := r.start()
+		r.server.Inject(emulator.Rule{Times: emulator.Always,
+			When: func(call emulator.Call, earlier []emulator.Call) bool {
+				return !call.Write && emulator.Count(earlier, "queue run") == 0
+			},
+			Fault: emulator.Fault{Name: "dated a minute ago", Serve: func(e emulator.Exchange) {
+				e.Writer = backdated{e.Writer}
+				e.Pass()
+			}}})
+		r.fault("queue run", emulator.Fault{Name: "late, beside a refresh", Serve: func(e emulator.Exchange) {
+			time.AfterFunc(time.Millisecond, func() { p.refresh(other.state) })
+			emulator.Late(8 * time.Second).Serve(e)
+		}})
+		p.create(both(nil)).succeeds()
+		r.server.WaitForLateWrites()
+		r.called("queue run", 1)
+		r.ran("applied")
+	})
+}
+
+type backdated struct{ http.ResponseWriter }
+
+func (w backdated) WriteHeader(status int) {
+	w.Header().Set("Date", time.Now().Add(-time.Minute).UTC().Format(http.TimeFormat))
+	w.ResponseWriter.WriteHeader(status)
+}

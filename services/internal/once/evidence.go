@@ -53,7 +53,7 @@ func (c *creation[T]) whose(found Candidate[T], ending Progress) (answer, error)
 	taken := ending.Effect == AlreadyExists
 	marked := c.entry.isOurs(found.Mark) || digest(found.Mark) == c.pending.mark
 	// Work that was only accepted may have failed unseen, and someone else may have taken the key since.
-	overdue := c.pending.deferred && c.now().Sub(c.pending.EndedAt) > ShowsWithin
+	overdue := c.pending.deferred && c.pending.SinceEnded(c.now()) > ShowsWithin
 	switch {
 	case found.Rival, found.Mark != "" && !marked, c.entry.HeldByAnother(found.ID), c.entry.Tracked(found.ID), c.bornElsewhen(found):
 		return foreign, nil

@@ -45,7 +45,7 @@ func made[T any](id string, object T) verdict[T] {
 // identify looks for what an ended request has made, until something shows or absence has settled.
 func (c *creation[T]) identify(ctx context.Context, ending Progress, reported bool) (verdict[T], error) {
 	needed := c.settlingTime(ending)
-	left := min(needed, max(secondReadAfter, c.pending.EndedAt.Add(needed).Sub(c.now())))
+	left := min(needed, max(secondReadAfter, needed-c.pending.SinceEnded(c.now())))
 	limit := left
 	if c.entry.refreshing {
 		limit = min(left, c.Settle) // a plan is not held up for minutes

@@ -34,6 +34,8 @@ type Pending struct {
 	// up. Both are by Steps.Now. A record from version 0.1.0 may lack SentAt.
 	SentAt, EndedAt time.Time
 
+	// endedHere is EndedAt by our own clock, if this process saw the end.
+	endedHere time.Time
 	// repeated is set once a second request has followed an unanswered one, with no token to join them.
 	repeated bool
 	// sharedLook is set if the look was answered from a listing made earlier for another resource.
@@ -50,6 +52,15 @@ type Pending struct {
 	mark string
 	// earlier holds digests of the IDs that the look saw, such as those of disabled objects.
 	earlier []string
+}
+
+// SinceEnded is how long ago the request ended. now is by Steps.Now, and counts only for an earlier run's record:
+// that clock jumps when a reply corrects it, which must not shorten a settling time.
+func (p Pending) SinceEnded(now time.Time) time.Duration {
+	if !p.endedHere.IsZero() {
+		return time.Since(p.endedHere)
+	}
+	return now.Sub(p.EndedAt)
 }
 
 // SawBefore reports whether the look before the request showed the object.

@@ -35,7 +35,8 @@ func (c *creation[T]) request(ctx context.Context, unanswered bool) (verdict[T],
 			return c.follow(ctx, reply)
 		}
 		if isUnanswered(ctx, c.what(), err) {
-			unanswered, c.pending.EndedAt = true, c.now()
+			unanswered = true
+			c.noteEnded()
 			c.remember()
 		}
 		if !unanswered || (c.TokenLife > 0 && errors.Is(err, errInvalid)) {
@@ -66,12 +67,14 @@ func (c *creation[T]) request(ctx context.Context, unanswered bool) (verdict[T],
 	}
 }
 
+func (c *creation[T]) noteEnded() { c.pending.EndedAt, c.pending.endedHere = c.now(), time.Now() }
+
 // trace looks for the object of an unanswered request. last is the answer to the latest try.
 func (c *creation[T]) trace(ctx context.Context, last error) (verdict[T], error) {
 	ending := Progress{Ended: true, Failure: last}
 	// A refusal may be what the earlier request, landing late, has caused, so the wait for it starts anew.
 	if class := apierr.ClassOf(last); class == apierr.Refused || class == apierr.NotFound {
-		c.pending.EndedAt = c.now()
+		c.noteEnded()
 	}
 	if errors.Is(last, errTaken) {
 		ending.Effect = AlreadyExists
@@ -85,7 +88,7 @@ func (c *creation[T]) follow(ctx context.Context, reply Reply[T]) (verdict[T], e
 		return made(reply.ID, reply.Object), nil
 	}
 	c.pending.Request, c.pending.Identifier, c.pending.Replayed = reply.Request, reply.Identifier, reply.Replayed
-	c.pending.EndedAt, c.pending.deferred = time.Time{}, reply.Deferred
+	c.pending.EndedAt, c.pending.endedHere, c.pending.deferred = time.Time{}, time.Time{}, reply.Deferred
 	if reply.Request == "" {
 		return c.judgeEnd(ctx, Progress{Ended: true}, false)
 	}
@@ -133,7 +136,7 @@ func (c *creation[T]) judgeEnd(ctx context.Context, ending Progress, reported bo
 		return made(ending.ID, unread), nil
 	}
 	if c.pending.EndedAt.IsZero() {
-		c.pending.EndedAt = c.now()
+		c.noteEnded()
 	}
 	c.remember()
 	v, err := c.identify(ctx, ending, reported)
