@@ -1,6 +1,7 @@
 package tfe
 
 import (
+	"cmp"
 	"time"
 
 	gotfe "github.com/hashicorp/go-tfe"
@@ -31,6 +32,15 @@ type run struct {
 type runStamps struct {
 	Confirmed time.Time `jsonapi:"attr,confirmed-at,rfc3339"`
 	Applying  time.Time `jsonapi:"attr,applying-at,rfc3339"`
+	Applied   time.Time `jsonapi:"attr,applied-at,rfc3339"`
+	// Finished is the end of a run that had nothing to apply.
+	Finished time.Time `jsonapi:"attr,planned-and-finished-at,rfc3339"`
+}
+
+// succeededBefore is false if the server does not say when.
+func (s runStamps) succeededBefore(moment time.Time) bool {
+	at := cmp.Or(s.Applied, s.Finished)
+	return !at.IsZero() && at.Before(moment)
 }
 
 // A phase that was not included in the reply has nothing but its ID.

@@ -102,7 +102,9 @@ func (rn *runner) recheckAbandonedHead(ctx context.Context) error {
 		return fmt.Errorf("reading workspace %s: %w", rn.workspaceID, err)
 	}
 	// The same run may have ended meanwhile, and can be taken over only as one that was found unfinished.
-	if !steady.hasHeadOf(first) {
+	// If it had ended before the first read, that read was stale.
+	firstReadAt := rn.client.clock.Now().Add(-time.Since(rn.workspaceReadAt))
+	if !steady.hasHeadOf(first) || steady.CurrentRun.Stamps.succeededBefore(firstReadAt.Add(-clockSlack)) {
 		rn.workspace = steady
 	}
 	return nil

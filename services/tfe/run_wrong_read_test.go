@@ -133,3 +133,14 @@ func (w backdated) WriteHeader(status int) {
 	w.Header().Set("Date", time.Now().Add(-time.Minute).UTC().Format(http.TimeFormat))
 	w.ResponseWriter.WriteHeader(status)
 }
+
+func TestStaleReadOfARunThatEndedLongAgoStandsInForNoRun(t *testing.T) {
+	play(t, platform.Options{}, platform.Workspace{}, func(r *fixture) {
+		r.fault("queue run", emulator.Reset) // the search reads the workspace while the run awaits its confirmation
+		r.start().create(both(nil)).succeeds()
+		time.Sleep(time.Minute)
+		r.fault("get workspace", emulator.Stale)
+		r.start().create(both(nil)).succeeds()
+		r.ran("applied, applied")
+	})
+}
