@@ -62,7 +62,7 @@ func (s *storm) answer(q *sequence, failure string, misled bool) error {
 	case q.removeNamesake != nil:
 		s.help(q, "cleared a colleague's namesake away")
 		return s.dismissNamesake(q)
-	case hasOld && found && old.Deposed && q.Runs != nil:
+	case hasOld && found && old.Deposed && q.Runs != nil && old.ID() != current.ID():
 		s.help(q, "changed the triggers of a workspace run whose deposed predecessor an apply had not reached")
 		q.triggers, q.rerun = q.triggers+1, true
 	case hasOld && found && (old.ID() == current.ID() || q.Runs != nil):
