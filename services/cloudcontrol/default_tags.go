@@ -43,12 +43,8 @@ func checkDefaultTags(tags map[string]any) error {
 // tagsIn turns the provider's argument into an object of strings.
 func tagsIn(setting cty.Value) jsondoc.Value {
 	tags := map[string]jsondoc.Value{}
-	if !setting.IsNull() {
-		for key, value := range setting.AsValueMap() {
-			if !value.IsNull() {
-				tags[key] = jsondoc.TextOf(value.AsString())
-			}
-		}
+	for key, value := range attr.KnownEntries(setting) {
+		tags[key] = jsondoc.TextOf(value)
 	}
 	return jsondoc.ObjectOf(tags)
 }

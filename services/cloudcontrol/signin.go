@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/smithy-go/logging"
 
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/attr"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/crud"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
 )
@@ -30,7 +31,7 @@ func connect(ctx context.Context, settings crud.Settings) (*client, error) {
 	}
 	c := newClient(base)
 	c.providerTags = tagsIn(settings.Value(defaultTagsKey))
-	return c, c.checkAllowed(ctx, stringsIn(settings.Value(allowedAccounts)))
+	return c, c.checkAllowed(ctx, attr.KnownStrings(settings.Value(allowedAccounts)))
 }
 
 func loadConfig(ctx context.Context, settings crud.Settings) (aws.Config, error) {

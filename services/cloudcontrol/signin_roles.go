@@ -10,7 +10,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	ststypes "github.com/aws/aws-sdk-go-v2/service/sts/types"
-	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/attr"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/crud"
@@ -45,13 +44,9 @@ func assumeRole(base aws.Config, role crud.Settings) aws.CredentialsProvider {
 		o.RoleSessionName = role.String("session_name")
 		o.ExternalID, o.SourceIdentity, o.Policy = text("external_id"), text("source_identity"), text("policy")
 		o.Duration, o.PolicyARNs = sessionDuration(role), sessionPolicies(role)
-		o.TransitiveTagKeys = stringsIn(role.Value("transitive_tag_keys"))
-		if tags := role.Value("tags"); !tags.IsNull() {
-			for key, value := range tags.AsValueMap() {
-				if !value.IsNull() {
-					o.Tags = append(o.Tags, ststypes.Tag{Key: &key, Value: new(value.AsString())})
-				}
-			}
+		o.TransitiveTagKeys = attr.KnownStrings(role.Value("transitive_tag_keys"))
+		for key, value := range attr.KnownEntries(role.Value("tags")) {
+			o.Tags = append(o.Tags, ststypes.Tag{Key: &key, Value: &value})
 		}
 	})
 }
@@ -100,22 +95,8 @@ func sessionDuration(block crud.Settings) time.Duration {
 
 func sessionPolicies(block crud.Settings) []ststypes.PolicyDescriptorType {
 	var policies []ststypes.PolicyDescriptorType
-	for _, arn := range stringsIn(block.Value("policy_arns")) {
+	for _, arn := range attr.KnownStrings(block.Value("policy_arns")) {
 		policies = append(policies, ststypes.PolicyDescriptorType{Arn: &arn})
 	}
 	return policies
-}
-
-// stringsIn lists the known strings of a collection, which may be null or unknown.
-func stringsIn(collection cty.Value) []string {
-	if collection.IsNull() || !collection.IsKnown() {
-		return nil
-	}
-	var texts []string
-	for _, element := range collection.AsValueSlice() {
-		if element.IsKnown() && !element.IsNull() {
-			texts = append(texts, element.AsString())
-		}
-	}
-	return texts
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 
 	"github.com/holdfast/terraform-provider-holdfast/services"
+	"github.com/holdfast/terraform-provider-holdfast/services/internal/attr"
 )
 
 // desiredJob is what a configuration asks for.
@@ -31,7 +32,7 @@ func expandDesiredJob(config cty.Value, stored *definition) desiredJob {
 	}
 	return desiredJob{
 		definition: wanted,
-		tags:       entriesOf(config.GetAttr("tags")),
+		tags:       attr.KnownEntries(config.GetAttr("tags")),
 		running:    flagOr(config.GetAttr("running"), true),
 		savepoint:  flagOr(config.GetAttr("savepoint_on_update"), valueOf(wanted.ResumeCheckpoint)),
 	}
@@ -81,19 +82,6 @@ func stringsOf(list cty.Value) []string {
 		}
 	}
 	return items
-}
-
-// entriesOf leaves out the keys whose value is null, as the SDK does.
-func entriesOf(mapping cty.Value) map[string]string {
-	entries := map[string]string{}
-	if present(mapping) {
-		for key, value := range mapping.AsValueMap() {
-			if present(value) {
-				entries[key] = value.AsString()
-			}
-		}
-	}
-	return entries
 }
 
 func parseJobID(text string) (jobID, error) {

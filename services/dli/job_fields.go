@@ -96,7 +96,7 @@ var (
 		satisfies: slices.Equal[[]string],
 	}
 	flinkSettings = kind[runtimeConfig]{
-		expand:    func(v cty.Value) *runtimeConfig { return new(runtimeConfig(entriesOf(v))) },
+		expand:    func(v cty.Value) *runtimeConfig { return new(runtimeConfig(attr.KnownEntries(v))) },
 		flatten:   func(c runtimeConfig) any { return map[string]string(c) },
 		satisfies: maps.Equal[runtimeConfig, runtimeConfig],
 	}

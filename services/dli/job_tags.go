@@ -33,7 +33,7 @@ func readTags(ctx context.Context, op *operation, p *project, id jobID) (map[str
 }
 
 func storedTags(op *operation) map[string]string {
-	return entriesOf(attr.Member(op.Data.GetRawState(), "tags"))
+	return attr.KnownEntries(attr.Member(op.Data.GetRawState(), "tags"))
 }
 
 // updateTags brings the job's tags to the configured ones. The owner's mark stays, unless they need its place.

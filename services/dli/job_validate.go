@@ -105,7 +105,7 @@ func validateJob(_ context.Context, request schema.ValidateResourceConfigFuncReq
 			response.Diagnostics = append(response.Diagnostics, attr.Invalid(cty.GetAttrPath(argument), reason))
 		}
 	}
-	refuse("tags", checkTags(entriesOf(config.GetAttr("tags"))))
+	refuse("tags", checkTags(attr.KnownEntries(config.GetAttr("tags"))))
 	refuse("dependency_jars", checkPaths(config.GetAttr("dependency_jars")))
 	refuse("dependency_files", checkPaths(config.GetAttr("dependency_files")))
 	if _, blank := valueOf(wanted.RuntimeConfig)[""]; blank {

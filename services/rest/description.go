@@ -138,7 +138,7 @@ func describe(source cty.Value) (*description, error) {
 	readPath := cmp.Or(read.text("path"), "{path}/{id}")
 	d := &description{
 		path: top.text("path"), objectID: top.text("object_id"), idempotencyHeader: top.text("idempotency_header"),
-		idempotencyKey: top.text("idempotency_key"), headers: stringMap(attr.Member(source, "headers")),
+		idempotencyKey: top.text("idempotency_key"), headers: attr.KnownEntries(attr.Member(source, "headers")),
 
 		create:  create.call(http.MethodPost, "{path}", "."),
 		read:    read.call(http.MethodGet, readPath, ""),
@@ -209,14 +209,14 @@ func (a arguments) compile(name, source string) expression {
 
 func (a arguments) jqMap(name string) map[string]expression {
 	expressions := map[string]expression{}
-	for key, source := range stringMap(attr.Member(a.source, name)) {
+	for key, source := range attr.KnownEntries(attr.Member(a.source, name)) {
 		expressions[key] = a.compile(name+"."+key, source)
 	}
 	return expressions
 }
 
 func (a arguments) pointers(name string) []jsondoc.Pointer {
-	return splitPointers(stringList(attr.Member(a.source, name)))
+	return splitPointers(attr.KnownStrings(attr.Member(a.source, name)))
 }
 
 func (a arguments) template(name, source string) *expr.Template {
@@ -237,34 +237,10 @@ func (a arguments) call(method, path, send string) call {
 		headers: map[string]*expr.Template{},
 		ownPath: a.text("path") != "", ownSend: a.text("send") != "",
 	}
-	for name, source := range stringMap(attr.Member(a.source, "headers")) {
+	for name, source := range attr.KnownEntries(attr.Member(a.source, "headers")) {
 		var err error
 		c.headers[name], err = expr.ParseTemplate(source)
 		a.note(a.qualify("headers"), err)
 	}
 	return c
-}
-
-func stringMap(value cty.Value) map[string]string {
-	texts := map[string]string{}
-	if value.IsKnown() && !value.IsNull() {
-		for name, element := range value.AsValueMap() {
-			if element.IsKnown() && !element.IsNull() {
-				texts[name] = element.AsString()
-			}
-		}
-	}
-	return texts
-}
-
-func stringList(value cty.Value) []string {
-	var texts []string
-	if value.IsKnown() && !value.IsNull() {
-		for _, element := range value.AsValueSlice() {
-			if element.IsKnown() && !element.IsNull() {
-				texts = append(texts, element.AsString())
-			}
-		}
-	}
-	return texts
 }

@@ -54,7 +54,7 @@ func connect(_ context.Context, settings crud.Settings) (*client, error) {
 }
 
 func (c *client) addHeaders(settings crud.Settings) error {
-	for name, value := range stringMap(settings.Value("headers")) {
+	for name, value := range attr.KnownEntries(settings.Value("headers")) {
 		if !httpguts.ValidHeaderFieldName(name) {
 			return errors.New("headers: one of its keys is not the name of a header")
 		}
@@ -149,7 +149,7 @@ func newOAuth(block crud.Settings, secure *tls.Config) (*oauth, error) {
 	}
 	grant := &clientcredentials.Config{
 		TokenURL: address, ClientID: block.String("client_id"), ClientSecret: block.Secret("client_secret"),
-		Scopes: stringList(block.Value("scopes")),
+		Scopes: attr.KnownStrings(block.Value("scopes")),
 	}
 	return &oauth{web: transport.New(transport.Options{UserAgent: block.UserAgent, TLS: secure}), grant: grant}, nil
 }

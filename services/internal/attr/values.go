@@ -29,11 +29,39 @@ func Configured(source Source, argument string) cty.Value {
 // KnownString returns a string argument of a raw configuration, if it is set and known.
 func KnownString(config cty.Value, argument string) (string, bool) {
 	value := Member(config, argument)
-	if value.IsNull() || !value.IsKnown() {
+	if !isPresent(value) {
 		return "", false
 	}
 	return value.AsString(), true
 }
+
+// KnownStrings lists the strings of a list or a set that are set and known. The collection itself may be neither.
+func KnownStrings(collection cty.Value) []string {
+	var texts []string
+	if isPresent(collection) {
+		for _, element := range collection.AsValueSlice() {
+			if isPresent(element) {
+				texts = append(texts, element.AsString())
+			}
+		}
+	}
+	return texts
+}
+
+// KnownEntries is KnownStrings for a map, and never nil. It leaves out a key whose value is null, as the SDK does.
+func KnownEntries(mapping cty.Value) map[string]string {
+	entries := map[string]string{}
+	if isPresent(mapping) {
+		for key, value := range mapping.AsValueMap() {
+			if isPresent(value) {
+				entries[key] = value.AsString()
+			}
+		}
+	}
+	return entries
+}
+
+func isPresent(value cty.Value) bool { return value.IsKnown() && !value.IsNull() }
 
 // Values are attributes on their way to the SDK.
 type Values = map[string]any
