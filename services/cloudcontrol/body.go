@@ -59,7 +59,7 @@ func (r revision) plannedBody(configured jsondoc.Value) (jsondoc.Value, error) {
 func (r revision) previewOfImported() jsondoc.Value {
 	configured, prior := r.change.Rules.KeepIgnored(r.prior.public, r.public), r.prior.public
 	return jsondoc.BuildObject(jsondoc.Names(configured, prior), func(name string) jsondoc.Value {
-		own := jsondoc.BuildObject([]string{name}, configured.Member)
+		own := configured.Only(name)
 		switch {
 		case own.HasUnknown():
 			return unknownValue
@@ -95,7 +95,6 @@ func withNulls(document, original jsondoc.Value) jsondoc.Value {
 	case document.Kind() != jsondoc.Array:
 		return document
 	}
-	null, _ := jsondoc.FromNative(nil) // a null always converts
 	var items []jsondoc.Value
 	left := document.Items()
 	for i, was := range original.Items() {
@@ -103,7 +102,7 @@ func withNulls(document, original jsondoc.Value) jsondoc.Value {
 		switch later := original.Items()[i+1:]; {
 		case len(left) == 0:
 		case len(left) <= len(later) && !comesNext(was) && slices.ContainsFunc(later, comesNext):
-			items = append(items, null)
+			items = append(items, jsondoc.NullValue)
 		default:
 			items, left = append(items, withNulls(left[0], was)), left[1:]
 		}

@@ -46,10 +46,7 @@ func (s config) outputText(shown jsondoc.Value, earlierText string) string {
 	now := s.kind.Output(shown, s.exported)
 	earlier, _ := jsondoc.Parse(earlierText) // there may be none
 	return jsondoc.BuildObject(jsondoc.Names(now), func(name string) jsondoc.Value {
-		only := func(document jsondoc.Value) jsondoc.Value {
-			return jsondoc.BuildObject([]string{name}, document.Member)
-		}
-		if s.kind.SameRead(only(earlier), only(now)) {
+		if s.kind.SameRead(earlier.Only(name), now.Only(name)) {
 			return earlier.Member(name)
 		}
 		return now.Member(name)

@@ -13,8 +13,6 @@ import (
 	"github.com/holdfast/terraform-provider-holdfast/services/rest/expr"
 )
 
-var null, _ = jsondoc.FromNative(nil)
-
 // outputSets maps each computed attribute to the expressions that fill it.
 func (d *description) outputSets() map[string]map[string]expression {
 	return map[string]map[string]expression{"output": d.outputs, "sensitive_output": d.sensitiveOutputs}
@@ -38,7 +36,7 @@ func (e *entry) outputsOf(attribute string, o *object, state cty.Value) (values 
 		output, value := expressions[name], prior.Member(name)
 		once := output.Uses(expr.Created)
 		if once && !before.outputSets()[attribute][name].Uses(expr.Created) {
-			value = null
+			value = jsondoc.NullValue
 		}
 		if o != nil && (!once || (!hasValue(value) && created.Present())) {
 			shown := *o
@@ -51,7 +49,7 @@ func (e *entry) outputsOf(attribute string, o *object, state cty.Value) (values 
 			}
 		}
 		if !hasValue(value) {
-			waiting, value = waiting || once, null
+			waiting, value = waiting || once, jsondoc.NullValue
 		}
 		return value
 	})

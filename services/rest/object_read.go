@@ -114,7 +114,7 @@ func (r *resource) getOrGone(ctx context.Context) (object, error) {
 	o, err := r.getOwn(ctx)
 	// The look has just shown what is being adopted, so one "not found" is more likely a lagging read than a wrong block.
 	if apierr.IsNotFound(err) && r.op.Adopted() && !r.proven() {
-		o, err = wait.Visible(ctx, "object "+r.op.ID(), 3*time.Second, r.getOwn)
+		o, err = wait.Visible(ctx, "object "+r.op.ID(), readTrailsFind, r.getOwn)
 	}
 	switch {
 	case !apierr.IsNotFound(err) || errors.Is(err, errReplaced):

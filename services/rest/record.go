@@ -53,7 +53,7 @@ func (r record) String() string {
 // documentIn reads a dynamic attribute of a configuration or a state. It is absent if that is null.
 func documentIn(source cty.Value, name string) (jsondoc.Value, error) {
 	if !attr.Member(source, name).IsKnown() {
-		return jsondoc.TextOf(jsondoc.Unknown), nil
+		return unknown, nil
 	}
 	text, _ := attr.KnownString(source, name)
 	document, err := parseDocument(text)

@@ -54,7 +54,7 @@ func (t *Type) PlainPatch(change jsondoc.Change, live jsondoc.Value, refusal str
 	}
 
 	for _, name := range jsondoc.Names(first, target) {
-		if !change.Rules.Same(only(first, name), only(target, name)) {
+		if !change.Rules.Same(first.Only(name), target.Only(name)) {
 			affected = append(affected, jsondoc.Pointer{name}.String())
 		}
 	}
@@ -65,10 +65,6 @@ func (t *Type) PlainPatch(change jsondoc.Change, live jsondoc.Value, refusal str
 const shortestTelling = 8
 
 var words = regexp.MustCompile(`[a-z0-9]+`)
-
-func only(document jsondoc.Value, name string) jsondoc.Value {
-	return jsondoc.BuildObject([]string{name}, document.Member)
-}
 
 // memberNamesIn lists the names of members at any depth.
 func memberNamesIn(value jsondoc.Value) []string {

@@ -21,10 +21,9 @@ func (t *Type) Output(read jsondoc.Value, extra []jsondoc.Pointer) jsondoc.Value
 
 // Select is the part of a read at some pointers, with a null for each top-level property that it lacks.
 func Select(read jsondoc.Value, pointers []jsondoc.Pointer) jsondoc.Value {
-	null, _ := jsondoc.FromNative(nil) // a null always converts
 	members := map[string]jsondoc.Value{}
 	for _, pointer := range pointers {
-		members[pointer[0]] = null
+		members[pointer[0]] = jsondoc.NullValue
 	}
 	return jsondoc.Merge(jsondoc.ObjectOf(members), pick(read, pointers))
 }

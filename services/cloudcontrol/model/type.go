@@ -131,7 +131,6 @@ func (t *Type) ConfirmsMoreThanName(desired, live jsondoc.Value) bool {
 func (t *Type) HasOnlyName() bool {
 	return !slices.ContainsFunc(t.root.memberNames(), func(name string) bool {
 		property := jsondoc.Pointer{name}
-		identifies := slices.ContainsFunc(t.identifier, func(part jsondoc.Pointer) bool { return slices.Equal(part, property) })
-		return !identifies && !t.IsReadOnly(property) && !t.IsWriteOnly(property)
+		return !t.Identifies(property) && !t.IsReadOnly(property) && !t.IsWriteOnly(property)
 	})
 }

@@ -45,7 +45,7 @@ func FromNative(native any) (Value, error) {
 	var err error
 	switch native := native.(type) {
 	case nil:
-		return Value{kind: Null}, nil
+		return NullValue, nil
 	case bool:
 		return BooleanOf(native), nil
 	case string:

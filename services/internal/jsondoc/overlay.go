@@ -88,7 +88,7 @@ func MergePatch(from, to Value) Value {
 		case was.String() == is.String():
 			return Value{}
 		case !is.Present():
-			return Value{kind: Null}
+			return NullValue
 		default:
 			return MergePatch(was, is)
 		}

@@ -36,6 +36,9 @@ type Value struct {
 	members map[string]Value
 }
 
+// NullValue is JSON's null.
+var NullValue = Value{kind: Null}
+
 // TextOf makes a string.
 func TextOf(text string) Value { return Value{kind: Text, scalar: text} }
 
@@ -91,6 +94,9 @@ func (v Value) Scalar() string { return v.scalar }
 
 // Member is absent unless v is an object that has it.
 func (v Value) Member(name string) Value { return v.members[name] }
+
+// Only is an object with just that member of v, or an empty one.
+func (v Value) Only(name string) Value { return BuildObject([]string{name}, v.Member) }
 
 // Items are an array's elements. The caller must not change the slice.
 func (v Value) Items() []Value { return slices.Clip(v.items) }
