@@ -17,7 +17,6 @@ import (
 
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/shared"
 	"github.com/holdfast/terraform-provider-holdfast/services/internal/transport"
-	"github.com/holdfast/terraform-provider-holdfast/services/internal/wait"
 )
 
 const (
@@ -62,9 +61,7 @@ func newClient(ctx context.Context, base *url.URL, token string, options transpo
 // ping lets the server announce its name and its rate limit. The provider can work without either, so a
 // failure is left for the next call to report.
 func (c *client) ping(ctx context.Context, token string) {
-	ctx, cancel := wait.Within(ctx, 2*lookupTimeout)
-	defer cancel()
-	_, _ = wait.Retry(ctx, func(ctx context.Context) (*transport.Reply, error) {
+	_, _ = retryBriefly(ctx, func(ctx context.Context) (*transport.Reply, error) {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.site+apiPath+"/ping", nil)
 		if err != nil {
 			return nil, err

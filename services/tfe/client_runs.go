@@ -30,11 +30,16 @@ func get[T any](ctx context.Context, c *client, query url.Values, path ...string
 	return model, c.call(ctx, func(ctx context.Context) error { return request.Do(ctx, model) })
 }
 
-// getOptional gives up soon, since a server that lacks the route may answer with a lasting 5xx.
-func getOptional[T any](ctx context.Context, c *client, path ...string) (*T, error) {
+// retryBriefly is for a read that the work can do without. It gives up soon, since a server that lacks the route may
+// answer with a lasting 5xx.
+func retryBriefly[T any](ctx context.Context, read func(context.Context) (T, error)) (T, error) {
 	ctx, cancel := wait.Within(ctx, 2*lookupTimeout)
 	defer cancel()
-	return wait.Retry(ctx, func(ctx context.Context) (*T, error) { return get[T](ctx, c, nil, path...) })
+	return wait.Retry(ctx, read)
+}
+
+func getOptional[T any](ctx context.Context, c *client, path ...string) (*T, error) {
+	return retryBriefly(ctx, func(ctx context.Context) (*T, error) { return get[T](ctx, c, nil, path...) })
 }
 
 // getWith asks for related objects in the same call. A server may refuse or ignore that.
@@ -145,11 +150,9 @@ func (c *client) unfinishedRuns(ctx context.Context, workspaceID string) ([]*run
 	return slices.SortedStableFunc(slices.Values(slices.DeleteFunc(listed.Items, (*run).final)), newestFirst), nil
 }
 
-// listRunsBriefly returns the first page of a workspace's runs, and gives up as soon as getOptional does.
+// listRunsBriefly returns the first page of a workspace's runs.
 func (c *client) listRunsBriefly(ctx context.Context, workspaceID string) (*list[run], error) {
-	ctx, cancel := wait.Within(ctx, 2*lookupTimeout)
-	defer cancel()
-	return wait.Retry(ctx, func(ctx context.Context) (*list[run], error) { return c.listRuns(ctx, workspaceID, url.Values{}) })
+	return retryBriefly(ctx, func(ctx context.Context) (*list[run], error) { return c.listRuns(ctx, workspaceID, url.Values{}) })
 }
 
 func (c *client) listRuns(ctx context.Context, workspaceID string, query url.Values) (*list[run], error) {

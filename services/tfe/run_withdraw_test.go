@@ -81,14 +81,19 @@ func TestPlanThatEndsJustBeforeItsCancelIsDiscarded(t *testing.T) {
 	}
 }
 
+// throttledWhileConfirmed turns a call away, while the first run's plan ends and a person confirms it.
+func (r *fixture) throttledWhileConfirmed() emulator.Fault {
+	return emulator.Fault{Name: "a person confirms", Serve: func(e emulator.Exchange) {
+		r.api.Release("planning")
+		r.api.Proceed(r.run(0).ID)
+		e.Writer.WriteHeader(http.StatusTooManyRequests)
+	}}
+}
+
 func TestCancelIsNotRepeatedIntoAnApply(t *testing.T) {
 	play(t, platform.Options{ApplyTime: time.Hour}, platform.Workspace{}, func(r *fixture) {
 		r.api.Hold("planning")
-		r.fault("cancel run", emulator.Fault{Name: "a person confirms", Serve: func(e emulator.Exchange) {
-			r.api.Release("planning")
-			r.api.Proceed(r.run(0).ID)
-			e.Writer.WriteHeader(http.StatusTooManyRequests)
-		}})
+		r.fault("cancel run", r.throttledWhileConfirmed())
 		r.interrupted(time.Minute).create(both(values{"manual_confirm": true})).succeeds("the run goes on")
 		r.ran("applying")
 	})

@@ -69,11 +69,7 @@ func TestOneStaleReadDoesNotPassForADiscardAfterAnInterrupt(t *testing.T) {
 func TestStalePollAfterAThrottledCancelCancelsNoApply(t *testing.T) {
 	play(t, platform.Options{ApplyTime: time.Hour}, platform.Workspace{}, func(r *fixture) {
 		r.api.Hold("planning")
-		r.fault("cancel run", emulator.Fault{Name: "a person confirms", Serve: func(e emulator.Exchange) {
-			r.api.Release("planning")
-			r.api.Proceed(r.run(0).ID)
-			e.Writer.WriteHeader(http.StatusTooManyRequests)
-		}})
+		r.fault("cancel run", r.throttledWhileConfirmed())
 		r.server.Inject(emulator.Rule{Route: "get run", When: emulator.After("cancel run"), Skip: 1, Fault: emulator.Fault{
 			Name: "late, and as it was while planning", Serve: func(e emulator.Exchange) {
 				time.Sleep(1500 * time.Millisecond)
